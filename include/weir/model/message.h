@@ -1,0 +1,40 @@
+/* What travels over edges. A payload is immutable, counted and binary-safe; a large one stays in
+ * its file until something reads it. */
+#pragma once
+
+#include "weir/base/error.h"
+
+struct payload;
+
+struct payload *payload_from_bytes(const void *bytes, size_t size);
+struct payload *payload_from_text(const char *text);
+struct payload *payload_from_file(const char *path, uint64_t size);
+/* Both take NULL. */
+struct payload *payload_retain(struct payload *payload);
+void payload_release(struct payload *payload);
+
+uint64_t payload_size(const struct payload *payload);
+/* NULL for a payload that lives in memory. */
+const char *payload_path(const struct payload *payload);
+/* The bytes, followed by a NUL, valid as long as the payload. Reads the file on first use; NULL
+ * if that fails or it is over 64 MB. */
+const char *payload_bytes(struct payload *payload, size_t *size, struct error *error);
+
+enum message_role { ROLE_USER, ROLE_ASSISTANT };
+
+struct message {
+    struct payload *body; /* One count belongs to the list that holds the message. */
+    const char *source;   /* The sender's id, in the workflow's arena, or "TASK". */
+    enum message_role role;
+    bool keep, fixed_role;
+};
+
+struct message_list {
+    VECTOR_OF(struct message);
+};
+
+/* Retains the body. */
+void message_list_add(struct message_list *list, struct message message);
+/* Adds a message with this text and role. */
+void message_list_add_text(struct message_list *list, const char *text, enum message_role role);
+void message_list_free(struct message_list *list);

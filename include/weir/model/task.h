@@ -1,0 +1,72 @@
+/* One attempt at a node, as its kind sees it, and the services that the runner lends it. */
+#pragma once
+
+#include "weir/base/text.h"
+#include "weir/model/kind.h"
+#include "weir/model/records.h"
+#include "weir/os/loop.h"
+
+enum log_stream { LOG_STDOUT, LOG_STDERR, LOG_NOTE };
+
+/* Everything is borrowed, and valid until finish. Secrets are in clear here; the runner cuts them
+ * out of whatever is logged or stored. */
+struct task {
+    struct task_id id;
+    const struct workflow *workflow; /* The scope's. */
+    const struct node *node;
+    const struct json *config; /* With variables and templates expanded. */
+    struct message_list inputs;
+    const struct json *item;  /* NULL outside a fan-out. */
+    const struct json *state; /* Live: read it within start. */
+    const struct json *memo;  /* From the node's last visit, or NULL. */
+    const char *run_id;
+    const char *folder; /* The workflow's. */
+    struct loop *loop;
+    const struct task_host *host;
+    void *work; /* The kind's own. */
+};
+
+/* Something that the tasks of one executor share, such as a connection pool or a warm worker. */
+struct shared_service {
+    void *(*create)(struct loop *loop);
+    void (*destroy)(void *service);
+};
+
+/* Takes over result. */
+typedef void task_done_fn(void *context, struct task_result *result);
+
+/* A process that the runner starts for a task, here or where runs_on says: it gets the run's
+ * environment and the config's env, cwd and timeout_seconds, and its output is logged. */
+struct task_process {
+    const char *const *argv;
+    const char *default_folder;       /* NULL: the workflow's. */
+    const struct json *env;           /* Further variables, or NULL. */
+    const struct message_list *stdin_messages; /* NULL: the task's item, else its inputs. */
+    const char *encoding;             /* Of its output; NULL leaves the bytes alone. */
+    bool is_quiet;                    /* Keep stdout out of the log. */
+};
+
+struct task_host {
+    /* Takes over what result holds. The task is gone when this returns. */
+    void (*finish)(struct task *task, struct task_result *result);
+    void (*log)(struct task *task, enum log_stream stream, const char *bytes, size_t size);
+    /* The run's code_workspace/, made on first use; NULL, with error filled, if that fails. */
+    const char *(*workspace)(struct task *task, struct error *error);
+    /* As ${name}: vars, the environment, then .env. NULL if unset. */
+    const char *(*variable)(struct task *task, const char *name);
+    /* Adds the NAME=VALUE lines that a process of this task gets. */
+    void (*environment)(struct task *task, struct text_list *lines);
+    /* The one instance of service in this executor, created on first use. */
+    void *(*service)(struct task *task, const struct shared_service *service);
+
+    /* Each of the next three calls back exactly once, never within the call. */
+    void (*run_process)(struct task *task, const struct task_process *process, task_done_fn *done,
+                        void *context);
+    /* Runs another kind as a part of this task, as tools do. Copies config and adds defaults. */
+    void (*run_child)(struct task *task, const struct node_kind *kind, const struct json *config,
+                      const struct message_list *inputs, task_done_fn *done, void *context);
+    /* Opens a question; the answer is the result's one output. */
+    void (*ask)(struct task *task, const char *text, task_done_fn *done, void *context);
+    /* Ends this task's processes, children and questions; each calls back as failed. */
+    void (*cancel_parts)(struct task *task);
+};

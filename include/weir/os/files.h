@@ -1,0 +1,46 @@
+/* Whole files, folders and paths. Errors name the path. A returned char * is the caller's to
+ * free. Every descriptor is close-on-exec. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "weir/base/error.h"
+#include "weir/base/hash.h"
+#include "weir/base/text.h"
+
+/* Appends the file to out. More than limit bytes is refused with ERROR_LIMIT, before reading
+ * where the size is known. */
+bool file_read(const char *path, size_t limit, struct buffer *out, struct error *error);
+/* Creates or truncates, without syncing. */
+bool file_write(const char *path, const void *bytes, size_t size, mode_t mode, struct error *error);
+/* Replaces the file all at once and syncs it. An existing file keeps its mode, a symlink its
+ * target, and a read-only file is refused. On failure the old file is untouched. */
+bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
+                  struct error *error);
+bool file_hash(const char *path, struct hash *hash, struct error *error);
+bool file_exists(const char *path);
+/* Writes everything, waiting if the descriptor is non-blocking. False leaves errno set. */
+bool fd_write_all(int fd, const void *bytes, size_t size);
+
+bool folder_exists(const char *path);
+/* Makes the missing parents too. */
+bool folder_make(const char *path, mode_t mode, struct error *error);
+/* Adds the names in the folder, sorted. */
+bool folder_list(const char *path, struct text_list *names, struct error *error);
+/* Neither follows symlinks; both take a single file too. A missing path is removed already. */
+bool tree_remove(const char *path, struct error *error);
+bool tree_copy(const char *from, const char *to, struct error *error);
+
+/* An absolute name wins over folder. */
+char *path_join(const char *folder, const char *name);
+/* "." for a bare name. */
+char *path_folder(const char *path);
+/* Points into path. */
+const char *path_name(const char *path);
+/* Absolute, with symlinks resolved as far as the path exists, dangling ones included. */
+char *path_resolve(const char *path);
+/* Whether path is folder or lies below it, once both are resolved. */
+bool path_is_inside(const char *folder, const char *path);
+/* The executable that name means, or NULL. search_path is a PATH value; a name with a slash, and
+ * a relative entry, is taken from folder. Symlinks are kept, as a virtual environment needs. */
+char *path_find_program(const char *name, const char *search_path, const char *folder);
