@@ -86,7 +86,11 @@ void area_frame(struct area area, enum line_weight weight, struct style style);
 /* A bar of this width, filled to a fraction from 0 to 1. */
 int area_progress(struct area area, int x, int y, int width, double fraction, struct style style);
 
-/* Measures, all by the rules of area_bytes, and whatever the locale. */
+/* Widths come from the C library, as the terminal library's do, so call this once before drawing.
+ * It sets LC_CTYPE to the user's locale and returns true if that is UTF-8, else to C.UTF-8. */
+bool grid_prepare_locale(void);
+
+/* Measures, all by the rules of area_bytes. */
 int codepoint_width(int32_t codepoint);
 int bytes_width(const char *bytes, size_t size);
 int text_width(const char *text);
