@@ -7,6 +7,7 @@ if WERROR
 AM_CFLAGS += -Werror
 endif
 ARFLAGS = cr
+AM_LDFLAGS = -Wl,--as-needed
 LDADD = libweir.a $(LIBRARY_LIBS) -lm
 
 bin_PROGRAMS = weir
@@ -22,7 +23,7 @@ embedded_files.c: $(embedded_files) scripts/embed sources.am
 if HAVE_CMOCKA
 check_PROGRAMS = $(unit_tests)
 TESTS = $(unit_tests)
-LDADD += -Wl,--as-needed $(CMOCKA_LIBS)
+LDADD += $(CMOCKA_LIBS)
 endif
 AM_DEFAULT_SOURCE_EXT = .c
 
