@@ -70,3 +70,5 @@ void url_write_escaped(struct buffer *out, const char *text, const char *keep);
 char *url_join(const char *base, const char *path);
 /* Whether the host is localhost, in 127.0.0.0/8, or ::1. */
 bool url_is_loopback(const char *url);
+/* Whether it starts with http:// or https://. */
+bool url_is_web(const char *url);
