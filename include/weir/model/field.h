@@ -39,11 +39,26 @@ struct field {
     const char *const *choices; /* NULL-ended. For other types than FIELD_CHOICE, suggestions. */
     const struct field *fields; /* FIELD_OBJECT. */
     size_t field_count;
-    const char *short_key; /* FIELD_OBJECT: a scalar stands for this field; true for {}. */
-    const char *language;  /* FIELD_CODE: the file ending for $EDITOR, such as "py". */
+    const char *short_key;   /* FIELD_OBJECT: a scalar stands for this field; true for {}. */
+    const char *language;    /* FIELD_CODE: the file ending for $EDITOR, such as "py". */
     double minimum, maximum; /* Numbers and durations; a maximum of 0 means none. */
     bool required;
     bool is_multiline;
     bool is_credential; /* A ${NAME} here is a secret, and a literal stops an export. */
     bool is_advanced;   /* Forms keep it folded away until it is set. */
 };
+
+struct field_table {
+    const struct field *fields;
+    size_t count;
+};
+#define FIELD_TABLE(array) ((struct field_table){ array, COUNT_OF(array) })
+/* The table of a kind, or of a FIELD_OBJECT field. */
+#define FIELDS_OF(owner) ((struct field_table){ (owner)->fields, (owner)->field_count })
+
+/* By key or alias; NULL if there is none. */
+const struct field *field_find(struct field_table table, const char *key);
+/* Whether a scalar of this field is text, whatever it looks like. */
+bool field_is_text(const struct field *field);
+/* "text", "a whole number", "a duration" and so on, for one value of the field. */
+const char *field_type_name(const struct field *field);

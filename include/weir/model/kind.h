@@ -25,6 +25,9 @@ struct need {
     const char *name, *detail;
     struct source_pos pos;
     bool is_optional; /* Its absence is no problem. */
+    /* Filled by workflow_needs. Paths start at this workflow's folder; node is NULL for an edge. */
+    const struct workflow *workflow;
+    const struct node *node;
 };
 
 struct need_list {
@@ -35,7 +38,7 @@ struct need_list {
 enum kind_mode {
     KIND_TASK,     /* The runner calls start. */
     KIND_QUESTION, /* The scheduler opens a prompt; the answer is the output. */
-    KIND_SCOPE,    /* The scheduler runs node->subgraph. */
+    KIND_SCOPE,    /* The scheduler runs node->subgraph: config's "path" or "workflow". */
 };
 
 struct node_kind {
@@ -52,7 +55,8 @@ struct node_kind {
     /* Optional, without I/O: the rules between fields that the table cannot state. */
     void (*validate)(const struct node *node, struct problems *problems);
     /* Optional: feeds readiness, trust and bundles. */
-    void (*needs)(const struct workflow *workflow, const struct node *node, struct need_list *needs);
+    void (*needs)(const struct workflow *workflow, const struct node *node,
+                  struct need_list *needs);
     /* Optional, once trusted: readiness that has to ask the world. config has ${NAME} expanded. */
     void (*probe)(const struct workflow *workflow, const struct node *node,
                   const struct json *config, struct problems *problems);
@@ -71,3 +75,6 @@ struct kind_registry {
 
 /* NULL if there is none. */
 const struct node_kind *kind_find(const struct kind_registry *registry, const char *name);
+/* Appends what a root and its subgraphs need: what the kinds declare, each's file, srun for
+ * runs_on, and the edges' processors. */
+void workflow_needs(const struct workflow *root, struct need_list *needs);

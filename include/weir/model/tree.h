@@ -7,6 +7,25 @@
 
 enum tree_type { TREE_SCALAR, TREE_LIST, TREE_MAP };
 
+enum tree_style {
+    TREE_BLOCK,  /* A collection laid out by indentation, or a scalar without quotes. */
+    TREE_FLOW,   /* In brackets or braces. */
+    TREE_SINGLE, /* Scalars: single quotes, double quotes, and | or >. */
+    TREE_DOUBLE,
+    TREE_LINES,
+};
+
+/* Where a parsed part lies in its text, in bytes. Only the parsers fill it. */
+struct tree_span {
+    uint32_t key_start, key_end;
+    uint32_t start; /* At the anchor or tag, if there is one. */
+    uint32_t end;   /* After the last character that belongs to the value. */
+    uint8_t style;  /* enum tree_style */
+    bool has_anchor;
+    bool is_alias;  /* Written as *name; its members have the spans of the original. */
+    bool is_merged; /* Came through <<, so it is not written in this map. */
+};
+
 struct tree {
     enum tree_type type;
     struct source_pos pos;
@@ -16,6 +35,7 @@ struct tree {
     bool is_plain;    /* Unquoted, so the field's type decides whether it is text. */
     struct tree *first, *last, *next;
     size_t count;
+    struct tree_span span;
 };
 
 #define TREE_EACH(member, container) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */              \
@@ -33,6 +53,20 @@ struct tree *tree_copy_in(struct arena *arena, const struct tree *tree);
 /* Both return member, which must belong to no container yet. tree_set borrows key. */
 struct tree *tree_set(struct tree *map, const char *key, struct tree *member);
 struct tree *tree_append(struct tree *list, struct tree *member);
+/* As tree_set in constant time, for a key that is known to be new. */
+struct tree *tree_add(struct tree *map, const char *key, struct tree *member);
+/* Takes the member out of the map and returns it, or NULL. */
+struct tree *tree_remove(struct tree *map, const char *key);
+/* A scalar's text, else NULL; also NULL for an absent tree and for null. */
+const char *tree_text(const struct tree *tree);
+/* Absent, or a plain null, ~ or nothing. */
+bool tree_is_null(const struct tree *tree);
+/* The member of a list, or NULL. */
+struct tree *tree_at(const struct tree *list, size_t index);
+/* Same structure, order and texts, and each scalar reads as the same type. */
+bool tree_equal(const struct tree *a, const struct tree *b);
+/* What the tree would be as JSON. */
+enum json_type tree_json_type(const struct tree *tree);
 /* NULL if map is NULL, is no map or lacks the key. */
 struct tree *tree_get(const struct tree *map, const char *key);
 /* Types plain scalars by YAML 1.2's core schema. For the caller to free. */

@@ -11,6 +11,12 @@ struct expr;
 struct template;
 struct node_kind;
 
+#define WORKFLOW_FILE_LIMIT (16 * MEGABYTE)
+#define WORKFLOW_NODE_LIMIT 20000
+#define WORKFLOW_NESTING_LIMIT 64
+#define BUNDLE_LIMIT (256 * MEGABYTE)
+#define END_NODE_ID "__end__"
+
 /* state.PATH = value */
 struct assignment {
     const char *path;
@@ -114,11 +120,20 @@ struct budget {
     int64_t tokens, duration_ms;
 };
 
+/* A file that came inside a bundle. */
+struct carried_file {
+    const char *path; /* Relative, and free of "..". */
+    const char *bytes;
+    size_t size;
+    bool is_executable;
+};
+
 struct workflow {
     struct arena *arena;       /* The root's; subgraphs share it. */
     const struct tree *source; /* In weir's own structure, with the places of the user's file. */
     const char *path;          /* As the user named it; NULL for one that was never saved. */
     const char *folder;        /* Absolute; relative paths in the workflow start here. */
+    const char *home; /* Holds .env and .venv. Differs from folder once a bundle is unpacked. */
     const char *name, *description;
     const struct input *inputs;
     size_t input_count;
@@ -138,11 +153,20 @@ struct workflow {
     const struct edge *edges;
     size_t edge_count;
     struct map nodes_by_id;
+
+    /* The rest is set on a root only. */
+    const char *identity; /* What trust goes by: a real path, or "sha256:HEX" for a bundle's
+                           * content. NULL for a text that is not the file's. */
+    const struct workflow *const *all; /* Itself first, then each distinct subgraph at any depth. */
+    size_t all_count;
+    const struct carried_file *files;
+    size_t file_count;
+    struct workflow_origin *origin; /* Private to format/. */
 };
 
 /* NULL if there is none. */
 const struct node *workflow_find_node(const struct workflow *workflow, const char *id);
-/* The place of a config key, else of the node. */
+/* The place of a config key, which may be dotted, else of the nearest thing around it. */
 struct source_pos node_config_pos(const struct node *node, const char *key);
 /* Takes NULL. Only for a root. */
 void workflow_free(struct workflow *workflow);
