@@ -31,8 +31,9 @@ struct tree {
     struct source_pos pos;
     const char *key; /* Set on the members of a map. */
     struct source_pos key_pos;
-    const char *text; /* Scalars. */
-    bool is_plain;    /* Unquoted, so the field's type decides whether it is text. */
+    const char *text;           /* Scalars. */
+    struct source_pos text_pos; /* Of the first character, past any quote or block header. */
+    bool is_plain;              /* Unquoted, so the field's type decides whether it is text. */
     struct tree *first, *last, *next;
     size_t count;
     struct tree_span span;

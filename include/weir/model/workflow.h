@@ -59,7 +59,8 @@ struct node_list {
 struct gate {
     const struct template *message; /* May be NULL, as may when. */
     const struct expr *when;
-    int64_t timeout_ms; /* 0: none. */
+    int64_t timeout_ms;    /* 0: none. */
+    bool fails_on_timeout; /* on_timeout: fail */
 };
 
 struct retry {
@@ -96,7 +97,7 @@ struct node {
     int parallel; /* 0: not stated. */
     int max_failures;
     const char *save;
-    const struct json *parse_output; /* Which state keys to take from JSON in the output. */
+    const struct json *parse_output; /* A list: the state keys to take from JSON in the output. */
     struct assignments set;          /* Stored after each visit, before its edges are tried. */
     int context_window;
     bool context_window_is_stated;
@@ -142,6 +143,7 @@ struct workflow {
     const struct json *state_keys; /* Key to type name; other keys go to extensions. NULL: open. */
     struct node_list start, end, finally;
     const struct expr *succeed_when;
+    struct assignments set_on_start, set_on_failure;
     int max_passes;
     bool continues_at_max_passes; /* on_max_passes: continue */
     int max_visits;               /* In the whole run, afresh after each gate; 0: no cap. */
