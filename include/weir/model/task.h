@@ -6,6 +6,8 @@
 #include "weir/model/records.h"
 #include "weir/os/loop.h"
 
+struct watchdog;
+
 enum log_stream { LOG_STDOUT, LOG_STDERR, LOG_NOTE };
 
 /* Everything is borrowed, and valid until finish. Secrets are in clear here; the runner cuts them
@@ -22,6 +24,7 @@ struct task {
     const char *run_id;
     const char *folder; /* The workflow's. */
     struct loop *loop;
+    struct watchdog *watchdog; /* For process_start. It outlives every shared service. */
     const struct task_host *host;
     void *work; /* The kind's own. */
 };
@@ -39,11 +42,33 @@ typedef void task_done_fn(void *context, struct task_result *result);
  * environment and the config's env, cwd and timeout_seconds, and its output is logged. */
 struct task_process {
     const char *const *argv;
-    const char *default_folder;       /* NULL: the workflow's. */
-    const struct json *env;           /* Further variables, or NULL. */
+    const char *default_folder;                /* NULL: the workflow's. */
+    const struct json *env;                    /* Further variables, or NULL. */
     const struct message_list *stdin_messages; /* NULL: the task's item, else its inputs. */
-    const char *encoding;             /* Of its output; NULL leaves the bytes alone. */
-    bool is_quiet;                    /* Keep stdout out of the log. */
+    const char *encoding;                      /* Of its output; NULL leaves the bytes alone. */
+    bool is_quiet;                             /* Keep stdout out of the log. */
+};
+
+enum python_call_type {
+    /* fn(state, config) for callable "module:attribute"; arguments is the config. */
+    PYTHON_STEP,
+    /* Calls the function named callable, found in path. A parameter named _context gets the
+     * workspace and the node's id. The result's data is the returned value, and its output is that
+     * value as text: a string bare, anything else as JSON. */
+    PYTHON_FUNCTION,
+    /* The result's data lists the public functions in path, each as {"name", "module",
+     * "description", "parameters"}, the last a JSON Schema made from its signature. */
+    PYTHON_DESCRIBE,
+};
+
+/* A call in a warm Python worker. What it prints is logged; the task's config gives interpreter,
+ * env and cwd if it has them. */
+struct python_call {
+    enum python_call_type type;
+    const char *path; /* A .py file, or a folder of them; from the workflow's folder. */
+    const char *callable;
+    const struct json *arguments; /* An object is passed by keyword, a list by position. */
+    int64_t timeout_ms;           /* 0: none. */
 };
 
 struct task_host {
@@ -59,14 +84,16 @@ struct task_host {
     /* The one instance of service in this executor, created on first use. */
     void *(*service)(struct task *task, const struct shared_service *service);
 
-    /* Each of the next three calls back exactly once, never within the call. */
+    /* Each of the next four calls back exactly once, never within the call. */
     void (*run_process)(struct task *task, const struct task_process *process, task_done_fn *done,
+                        void *context);
+    void (*call_python)(struct task *task, const struct python_call *call, task_done_fn *done,
                         void *context);
     /* Runs another kind as a part of this task, as tools do. Copies config and adds defaults. */
     void (*run_child)(struct task *task, const struct node_kind *kind, const struct json *config,
                       const struct message_list *inputs, task_done_fn *done, void *context);
     /* Opens a question; the answer is the result's one output. */
     void (*ask)(struct task *task, const char *text, task_done_fn *done, void *context);
-    /* Ends this task's processes, children and questions; each calls back as failed. */
+    /* Ends this task's processes, calls, children and questions; each calls back as failed. */
     void (*cancel_parts)(struct task *task);
 };

@@ -1,0 +1,14 @@
+/* Every node type that weir has. To add one, declare it here and list it in registry.c. */
+#pragma once
+
+#include "weir/model/kind.h"
+
+extern const struct kind_registry node_registry;
+
+extern const struct node_kind shell_kind;
+extern const struct node_kind python_kind;
+extern const struct node_kind python_func_kind;
+extern const struct node_kind human_kind;
+extern const struct node_kind literal_kind;
+extern const struct node_kind passthrough_kind;
+extern const struct node_kind subgraph_kind;

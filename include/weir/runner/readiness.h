@@ -1,0 +1,22 @@
+/* Whether a loaded workflow can run here and now, and what it would have to be trusted with. Each
+ * function covers the subgraphs too, and copes with a workflow that has problems. */
+#pragma once
+
+#include "weir/base/text.h"
+#include "weir/model/workflow.h"
+
+/* Adds a short line for each thing that needs the user's trust, such as `deploy: runs ./deploy`.
+ * None means that the workflow runs untrusted. Runs nothing. */
+void readiness_list_trust_needs(const struct workflow *workflow, struct text_list *lines);
+/* Whether weir's own environment trusts every workflow. */
+bool readiness_environment_grants_trust(void);
+
+/* Adds every missing variable, program and file. Only if is_trusted does it also import each
+ * callable and probe services, which can block for seconds. Lack of trust is no problem here. */
+void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems);
+
+/* The run's inputs, typed and with defaults, for the caller to free. given (or NULL) maps names to
+ * texts as typed, or to values of the input's type. Adds a problem for each input that is unknown,
+ * missing or of the wrong type. A file input becomes an absolute path. */
+struct json *readiness_resolve_inputs(const struct workflow *workflow, const struct json *given,
+                                      struct problems *problems);
