@@ -58,8 +58,9 @@ struct process *process_start(struct loop *loop, const struct process_options *o
                               struct error *error);
 pid_t process_pid(const struct process *process);
 
-/* Queues a copy of what the pipe does not take at once. A child that stopped reading loses it. */
-void process_write(struct process *process, int stream, const void *bytes, size_t size);
+/* Queues a copy of what the pipe does not take at once. False, with the bytes lost, once the
+ * child is known to have closed the stream. */
+bool process_write(struct process *process, int stream, const void *bytes, size_t size);
 /* Closes the stream once its queue is written. */
 void process_close_input(struct process *process, int stream);
 
