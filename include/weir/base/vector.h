@@ -24,7 +24,7 @@
     (free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 /* Declares item as a pointer to each element in turn. */
 #define VECTOR_EACH(item, vector) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                 \
-    for (__typeof__((vector)->items) item = (vector)->items;                                       \
+    for (__typeof__(&*(vector)->items) item = (vector)->items;                                     \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
 
 void *vector_reserve(void *items, size_t *capacity, size_t needed, size_t item_size);
