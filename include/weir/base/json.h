@@ -89,11 +89,14 @@ size_t json_count(const struct json *container);
 /* The text at key, or NULL. */
 const char *json_get_text(const struct json *object, const char *key);
 
-/* Each takes value over and returns it; a NULL value is stored as null. */
+/* Each takes value over and returns it as stored, perhaps at another address; a NULL value is
+ * stored as null. */
 struct json *json_set(struct json *object, const char *key, struct json *value);
 /* As json_set in constant time, for a key that is known to be new. */
 struct json *json_add(struct json *object, const char *key, struct json *value);
 struct json *json_append(struct json *array, struct json *value);
+/* Gives member new contents where it stands, so a walk over its container stays valid. */
+struct json *json_replace(struct json *member, struct json *value);
 void json_set_text(struct json *object, const char *key, const char *text);
 void json_set_integer(struct json *object, const char *key, int64_t value);
 void json_set_boolean(struct json *object, const char *key, bool value);

@@ -17,6 +17,24 @@ bool file_write(const char *path, const void *bytes, size_t size, mode_t mode, s
  * target, and a read-only file is refused. On failure the old file is untouched. */
 bool file_replace(const char *path, const void *bytes, size_t size, mode_t mode,
                   struct error *error);
+
+/* file_replace in steps, for contents that are written piece by piece to fd. A device or pipe is
+ * written directly. Both commit and abandon end it; abandon also takes a zeroed or ended one. */
+struct replacement {
+    int fd;
+    char *path, *draft_path;
+};
+bool replacement_begin(struct replacement *replacement, const char *path, mode_t mode,
+                       struct error *error);
+bool replacement_commit(struct replacement *replacement, struct error *error);
+void replacement_abandon(struct replacement *replacement);
+
+/* Hands take the file piece by piece. If take returns false, so does this, with error untouched. */
+bool file_read_chunks(const char *path, bool (*take)(void *context, const char *bytes, size_t size),
+                      void *context, struct error *error);
+bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
+/* Syncs a file, or a folder's list of names. False leaves errno set. */
+bool path_sync(const char *path);
 bool file_hash(const char *path, struct hash *hash, struct error *error);
 bool file_exists(const char *path);
 /* Writes everything, waiting if the descriptor is non-blocking. False leaves errno set. */

@@ -1,0 +1,123 @@
+#include "weir/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <utf8proc.h>
+
+#define WHITE_SPACE " \t\n\r\f\v"
+
+char *text_copy(const char *text)
+{
+    return text ? memory_require(strdup(text)) : NULL;
+}
+
+char *text_copy_bytes(const void *bytes, size_t size)
+{
+    struct buffer copy = { 0 };
+    buffer_add(&copy, bytes, size);
+    return buffer_take(&copy);
+}
+
+char *text_format(const char *format, ...)
+{
+    struct buffer text = { 0 };
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vformat(&text, format, arguments);
+    va_end(arguments);
+    return buffer_take(&text);
+}
+
+bool text_equal(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t size = strlen(text), suffix_size = strlen(suffix);
+    return size >= suffix_size && strcmp(text + size - suffix_size, suffix) == 0;
+}
+
+bool text_is_blank(const char *text)
+{
+    return !text || !text[strspn(text, WHITE_SPACE)];
+}
+
+char *text_trimmed(const char *text)
+{
+    text += strspn(text, WHITE_SPACE);
+    size_t size = strlen(text);
+    while (size && strchr(WHITE_SPACE, text[size - 1]))
+        size--;
+    return text_copy_bytes(text, size);
+}
+
+char *text_replaced(const char *text, const char *old_part, const char *new_part)
+{
+    struct buffer out = { 0 };
+    for (const char *found; *old_part && (found = strstr(text, old_part));) {
+        buffer_add(&out, text, (size_t)(found - text));
+        buffer_add_text(&out, new_part);
+        text = found + strlen(old_part);
+    }
+    buffer_add_text(&out, text);
+    return buffer_take(&out);
+}
+
+static char *text_mapped(const char *text, int32_t (*convert)(int32_t codepoint))
+{
+    struct buffer out = { 0 };
+    for (size_t at = 0, size = strlen(text); at < size;) {
+        int32_t codepoint;
+        at += utf8_next(text + at, size - at, &codepoint);
+        buffer_add_codepoint(&out, convert(codepoint));
+    }
+    return buffer_take(&out);
+}
+
+char *text_lowercase(const char *text)
+{
+    return text_mapped(text, utf8proc_tolower);
+}
+
+char *text_uppercase(const char *text)
+{
+    return text_mapped(text, utf8proc_toupper);
+}
+
+int text_index_in(const char *text, const char *const *list)
+{
+    for (int i = 0; list && list[i]; i++)
+        if (text_equal(text, list[i]))
+            return i;
+    return -1;
+}
+
+bool text_to_integer(const char *text, int64_t *value)
+{
+    char *end;
+    errno = 0;
+    long long number = strtoll(text, &end, 10);
+    if (errno || end == text || *end || isspace((unsigned char)*text))
+        return false;
+    *value = number;
+    return true;
+}
+
+bool text_to_double(const char *text, double *value)
+{
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || text[strspn(text, "+-.0123456789eE")] || *end || !isfinite(number))
+        return false;
+    *value = number;
+    return true;
+}
