@@ -88,8 +88,8 @@ enum json_type json_type(const struct json *value)
 const char *json_type_name(const struct json *value)
 {
     static const char *const names[] = {
-        [JSON_ABSENT] = "nothing",  [JSON_NULL] = "null", [JSON_BOOLEAN] = "a boolean",
-        [JSON_NUMBER] = "a number", [JSON_TEXT] = "text", [JSON_ARRAY] = "a list",
+        [JSON_ABSENT] = "nothing",   [JSON_NULL] = "null", [JSON_BOOLEAN] = "a boolean",
+        [JSON_NUMBER] = "a number",  [JSON_TEXT] = "text", [JSON_ARRAY] = "a list",
         [JSON_OBJECT] = "an object",
     };
     return names[json_type(value)];

@@ -18,6 +18,11 @@ struct scan {
     size_t numbers_used;
 };
 
+static bool is_among(char byte, const char *set)
+{
+    return byte && strchr(set, byte);
+}
+
 static bool scan_fail(struct scan *scan, const char *reason)
 {
     return error_at(scan->error, ERROR_INVALID, source_pos_at(NULL, scan->bytes, scan->at),
@@ -76,13 +81,13 @@ static bool scan_word(struct scan *scan)
     const char *word = scan->bytes + scan->at;
     size_t size = 0;
     while (scan->at + size < scan->size &&
-           (isalnum((unsigned char)word[size]) || memchr("+-.", word[size], 3)))
+           (isalnum((unsigned char)word[size]) || is_among(word[size], "+-.")))
         size++;
     if (size && json_number_size(word, size) == size) {
         VECTOR_PUSH(&scan->number_offsets, scan->at);
     } else if (memmem(word, size, "NaN", 3) || memmem(word, size, "Infinity", 8)) {
         return scan_fail(scan, "NaN and Infinity are not JSON numbers");
-    } else if (!size || !memchr("tfn", *word, 3)) {
+    } else if (!size || !is_among(*word, "tfn")) {
         return scan_fail(scan, size && !isalpha((unsigned char)*word) ? "a malformed number"
                                                                       : "unexpected text");
     }
@@ -99,7 +104,7 @@ static bool scan_tokens(struct scan *scan, int depth_limit)
         if (depth > depth_limit)
             return error_at(scan->error, ERROR_LIMIT, source_pos_at(NULL, scan->bytes, scan->at),
                             "JSON is nested deeper than the limit of %d", depth_limit);
-        if (byte && strchr(" ,:\n[]{}\t\r", byte))
+        if (is_among(byte, " ,:\n[]{}\t\r"))
             scan->at++;
         else if (!(byte == '"' ? scan_string(scan) : scan_word(scan)))
             return false;

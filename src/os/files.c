@@ -35,7 +35,9 @@ static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *o
     struct stat facts;
     size_t expected = fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
     for (size_t total = 0; MAX_OF(total, expected) <= limit;) {
-        size_t wanted = total < expected ? expected - total + 1 : total == expected ? 1 : CHUNK_SIZE;
+        size_t wanted = total < expected    ? expected - total + 1
+                        : total == expected ? 1
+                                            : CHUNK_SIZE;
         ssize_t size = read(fd, buffer_reserve(out, wanted), wanted);
         if (size <= 0)
             return size == 0 || error_from_errno(error, "cannot read %s", path);

@@ -67,8 +67,8 @@ bool path_is_inside(const char *folder, const char *path)
 {
     char *outer = path_resolve(folder), *inner = path_resolve(path);
     size_t size = strlen(outer);
-    bool is_inside = text_starts_with(inner, outer) &&
-                     (size == 1 || inner[size] == '/' || inner[size] == '\0');
+    bool is_inside =
+        text_starts_with(inner, outer) && (size == 1 || inner[size] == '/' || inner[size] == '\0');
     free(outer);
     free(inner);
     return is_inside;

@@ -1,0 +1,1 @@
+"""Helpers and loopback stand-ins that the tests share."""
