@@ -9,8 +9,6 @@
 #include "weir/model/workflow.h"
 #include "weir/store/items.h"
 
-enum prompt_kind { PROMPT_GATE, PROMPT_QUESTION };
-
 struct visit_view {
     int32_t id;     /* As in struct task_id. */
     int32_t number; /* From 1, among its node's visits. */
@@ -50,14 +48,6 @@ struct scope_view {
     int32_t item;                    /* Of the parent's fan-out, or NO_ITEM. */
     struct node_view *nodes;         /* By node->index. */
     struct edge_view *edges;         /* By edge->index. */
-};
-
-enum prompt_outcome {
-    PROMPT_OPEN,
-    PROMPT_APPROVED,
-    PROMPT_REJECTED,
-    PROMPT_ANSWERED,
-    PROMPT_DROPPED
 };
 
 struct prompt_view {
