@@ -2,6 +2,7 @@
  * caller never runs inside a transport. */
 #include "session.h"
 
+#include "config.h"
 #include "weir/base/duration.h"
 
 enum { HANDSHAKE_TIMEOUT_MS = 120000, NOTICE_TIMEOUT_MS = 10000, MAX_TOOLS = 10000 };
