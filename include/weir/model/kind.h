@@ -66,6 +66,8 @@ struct node_kind {
     /* Stops the work; finish must still follow, once nothing is left running. May be NULL for a
      * kind that finishes within start. */
     void (*cancel)(struct task *task);
+    /* Optional: for a kind that can fan out by itself. See model/task.h. */
+    const struct kind_items *items;
 };
 
 struct kind_registry {

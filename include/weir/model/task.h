@@ -23,6 +23,7 @@ struct task {
     const struct json *memo;  /* From the node's last visit, or NULL. */
     const char *run_id;
     const char *folder; /* The workflow's. */
+    int jobs;           /* As given with --jobs; 0 if it was not. */
     struct loop *loop;
     struct watchdog *watchdog; /* For process_start. It outlives every shared service. */
     const struct task_host *host;
@@ -42,11 +43,19 @@ typedef void task_done_fn(void *context, struct task_result *result);
  * environment and the config's env, cwd and timeout_seconds, and its output is logged. */
 struct task_process {
     const char *const *argv;
+    /* Optional: a text that is put in a file, whose path replaces the NULL that ends argv and is
+     * followed by script_arguments. */
+    const char *script;
+    const char *script_path;                   /* NULL: a place of the runner's choosing. */
+    const char *const *script_arguments;       /* May be NULL. */
     const char *default_folder;                /* NULL: the workflow's. */
     const struct json *env;                    /* Further variables, or NULL. */
     const struct message_list *stdin_messages; /* NULL: the task's item, else its inputs. */
-    const char *encoding;                      /* Of its output; NULL leaves the bytes alone. */
-    bool is_quiet;                             /* Keep stdout out of the log. */
+    const char *encoding;                      /* Of its streams; NULL leaves the bytes alone. */
+    const char *missing_text; /* Optional: the error if there is no such program. */
+    bool is_quiet;            /* Keep stdout out of the log. */
+    /* Optional: sees stdout as it comes, with the context that run_process was given. */
+    void (*on_stdout)(void *context, const char *bytes, size_t size);
 };
 
 enum python_call_type {
@@ -69,6 +78,37 @@ struct python_call {
     const char *callable;
     const struct json *arguments; /* An object is passed by keyword, a list by position. */
     int64_t timeout_ms;           /* 0: none. */
+    /* For PYTHON_STEP, each optional: a key under which config holds the state too, and an object
+     * of further keys for the state argument. */
+    const char *state_param;
+    const struct json *extra_state;
+};
+
+/* Borrowed. data and error may be NULL. */
+struct item_outcome {
+    int32_t index;
+    const struct json *item, *data;
+    enum node_status status; /* NODE_PENDING if it never started. */
+    const char *error;
+};
+
+/* Returns false, with error filled, to stop. */
+typedef bool item_outcome_fn(void *context, const struct item_outcome *outcome,
+                             struct error *error);
+
+struct item_plan {
+    const char *path;               /* A dataset, from the workflow's folder. */
+    int32_t parallel, max_failures; /* 0: as the node says. */
+};
+
+/* A fan-out without `each`. Every item is a task of the node with task->item set. */
+struct kind_items {
+    bool (*applies)(const struct node *node);
+    /* The task lasts for this call only, and is not finished. plan comes zeroed. */
+    bool (*plan)(struct task *task, struct item_plan *plan, struct error *error);
+    /* Starts, as node_kind.start does, the task that gives the visit's result once its items are
+     * done. It reads them with each_item. */
+    void (*collect)(struct task *task);
 };
 
 struct task_host {
@@ -83,6 +123,9 @@ struct task_host {
     void (*environment)(struct task *task, struct text_list *lines);
     /* The one instance of service in this executor, created on first use. */
     void *(*service)(struct task *task, const struct shared_service *service);
+    /* Streams all the items of the task's visit, in order. */
+    bool (*each_item)(struct task *task, item_outcome_fn *visit, void *context,
+                      struct error *error);
 
     /* Each of the next four calls back exactly once, never within the call. */
     void (*run_process)(struct task *task, const struct task_process *process, task_done_fn *done,

@@ -1,0 +1,38 @@
+/* What the kinds that start a process have in common. */
+#pragma once
+
+#include "weir/model/task.h"
+
+#define ENV_FIELD                                                                                  \
+    {                                                                                              \
+        .key = "env", .type = FIELD_TEMPLATE, .shape = FIELD_MAP,                                  \
+        .help = "Further environment variables: the way to hand values to code."                   \
+    }
+#define CWD_FIELD                                                                                  \
+    {                                                                                              \
+        .key = "cwd", .type = FIELD_TEMPLATE, .is_advanced = true,                                 \
+        .help = "The folder to run in, from the workflow's."                                       \
+    }
+#define TIMEOUT_FIELD(default_or_null)                                                             \
+    {                                                                                              \
+        .key = "timeout_seconds", .type = FIELD_DURATION, .default_text = (default_or_null),       \
+        .help = "End it and fail after this long; 0 for no limit."                                 \
+    }
+#define INTERPRETER_FIELD                                                                          \
+    {                                                                                              \
+        .key = "interpreter", .type = FIELD_TEXT,                                                  \
+        .help = "By default .venv beside the workflow, else the active environment, else python3." \
+    }
+
+/* A task_done_fn whose context is the task: the part's result is the task's. */
+void task_finish_with(void *task, struct task_result *result);
+/* Finishes a task with a failure that another attempt cannot mend. */
+void task_finish_failed(struct task *task, const char *reason);
+/* A node_kind.cancel for a kind whose work is all parts. */
+void task_cancel_parts(struct task *task);
+
+/* Adds a need that is placed at a key of the node's config. */
+void need_add_at(struct need_list *needs, const struct node *node, const char *key,
+                 struct need need);
+/* Appends the first line that is neither blank nor a comment, and " …" if more follow. */
+void code_describe(struct buffer *out, const char *code);

@@ -1,0 +1,110 @@
+"""Serves calls one at a time: a line of JSON in, and marked lines out.
+
+A reply is an optional A line (the audit), then V (the value) or E (the failure).
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from weir_callables import MARK, describe, resolve, take_channel
+from weir_state import State
+
+TYPE_CHECKING = False  # Importing typing would slow every start.
+if TYPE_CHECKING:
+    from typing import Any
+
+encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.state = State({})
+        self.functions: dict[str, Any] = {}
+        self.tools: dict[str, Any] = {"__name__": "weir_tools"}
+        self.event_loop: Any = None
+        self.folder = os.getcwd()
+
+    def prepare(self, request: dict[str, Any]) -> None:
+        if "state" in request:
+            self.state = State(request["state"])
+        for changes in request.get("changes", ()):
+            for change in changes:
+                self.state.change(change["path"], change["value"])
+        for name, value in request.get("env", {}).items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+        if "tools_source" in request:
+            exec(compile(request["tools_source"], "<weir>", "exec"), self.tools)
+        os.chdir(self.folder)
+
+    def call_step(self, request: dict[str, Any]) -> Any:
+        path = request["callable"]
+        if path not in self.functions:
+            self.functions[path] = resolve(path)
+        state, config = self.state.view(), request["arguments"]
+        if "state_param" in request:
+            config[request["state_param"]] = self.state.view()
+        state.update(request.get("extra_state") or ())
+        return self.functions[path](state, config)
+
+    def wait_for(self, awaitable: Any) -> Any:
+        # One loop for all calls, so that clients which a module keeps stay usable.
+        if self.event_loop is None:
+            import asyncio
+
+            self.event_loop = asyncio.new_event_loop()
+            asyncio.set_event_loop(self.event_loop)
+        return self.event_loop.run_until_complete(awaitable)
+
+    def answer(self, request: dict[str, Any]) -> str:
+        self.prepare(request)
+        is_step = request["type"] == "step"
+        value = self.call_step(request) if is_step else self.tools[request["type"]](request)
+        if hasattr(value, "__await__"):
+            value = self.wait_for(value)
+        audit = ""
+        if is_step and isinstance(value, dict) and "__audit" in value:
+            value = dict(value)
+            audit = f"{MARK}A{encode(value.pop('__audit'))}\n"
+        try:
+            text = encode(value) if is_step else json.dumps(value, ensure_ascii=False, default=str)
+        except (TypeError, ValueError) as error:
+            return failure(f"the returned value is not JSON: {error}", "")
+        return f"{audit}{MARK}V{text}\n"
+
+
+def failure(reason: str, trace: str) -> str:
+    return f"{MARK}E{encode({'error': reason, 'trace': trace})}\n"
+
+
+def user_trace(error: BaseException) -> str:
+    import traceback
+
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == "<weir>":
+        frames = frames.tb_next
+    return "".join(traceback.format_exception(type(error), error, frames))
+
+
+def main() -> None:
+    requests, replies = take_channel()
+    worker, pid = Worker(), os.getpid()
+    with open(requests, "rb") as lines, open(replies, "wb") as out:
+        for line in lines:
+            try:
+                reply = worker.answer(json.loads(line.decode()))
+            except BaseException as error:
+                reply = failure(describe(error), user_trace(error))
+            if os.getpid() != pid:
+                os._exit(0)  # The function forked, and its child came back here.
+            out.write(reply.encode(errors="replace"))
+            out.flush()
+
+
+for stream in (sys.stdout, sys.stderr):
+    getattr(stream, "reconfigure")(encoding="utf-8", errors="backslashreplace")
