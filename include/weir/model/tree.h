@@ -57,7 +57,7 @@ struct tree *tree_append(struct tree *list, struct tree *member);
 /* As tree_set in constant time, for a key that is known to be new. */
 struct tree *tree_add(struct tree *map, const char *key, struct tree *member);
 /* Takes the member out of the map and returns it, or NULL. */
-struct tree *tree_remove(struct tree *map, const char *key);
+struct tree *tree_detach(struct tree *map, const char *key);
 /* A scalar's text, else NULL; also NULL for an absent tree and for null. */
 const char *tree_text(const struct tree *tree);
 /* Absent, or a plain null, ~ or nothing. */
