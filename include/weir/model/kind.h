@@ -17,6 +17,7 @@ enum need_type {
     NEED_VARIABLE,    /* Read by name at run time, and secret. */
     NEED_PYTHON,      /* name is the interpreter, or NULL for the default. */
     NEED_CALLABLE,    /* name is "module:attribute"; detail is the interpreter, or NULL. */
+    NEED_UNSUPPORTED, /* name is a message: always an error, or a warning if is_optional. */
 };
 
 /* name and detail are as written, so they may hold ${NAME} or a template. */

@@ -1,0 +1,9 @@
+/* Text in other encodings than UTF-8. */
+#pragma once
+
+#include "weir/base/buffer.h"
+#include "weir/base/error.h"
+
+/* Converts the bytes in place. Python's spellings, such as latin-1 and utf_8, are understood, and
+ * NULL means UTF-8. On failure the bytes are left alone. */
+bool buffer_recode(struct buffer *bytes, const char *from, const char *to, struct error *error);
