@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/pidfd.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -57,8 +58,12 @@ static void end_close(struct pipe_end *end)
 static void process_reap(struct process *process)
 {
     int status = 0;
-    while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
+    struct rusage used = { 0 };
+    while (wait4(process->pid, &status, 0, &used) < 0 && errno == EINTR)
         continue;
+    process->exit.cpu_ms = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000 +
+                           (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000;
+    process->exit.peak_bytes = used.ru_maxrss * 1024;
     process->exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     process->exit.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     loop_unwatch(process->exit_watch);

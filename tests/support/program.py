@@ -1,4 +1,4 @@
-"""Runs the weir binary in isolation, and fails the test if any of its processes trips a sanitizer."""
+"""Runs weir in isolation, and fails the test if any of its processes trips a sanitizer."""
 
 import json
 import os
@@ -101,12 +101,13 @@ class Weir:
         shutil.copytree(ROOT / "examples" / name, self.folder, dirs_exist_ok=True)
 
     def processes(self):
-        """The pids of the live weir processes that this test started, known by their environment."""
+        """The pids of the live weir processes that this test started, by their environment."""
         mark = f"ASAN_OPTIONS={self.env['ASAN_OPTIONS']}\0".encode()
         pids = []
         for entry in Path("/proc").glob("[0-9]*"):
             try:
-                if (entry / "exe").readlink() == BINARY and mark in (entry / "environ").read_bytes():
+                is_weir = (entry / "exe").readlink() == BINARY
+                if is_weir and mark in (entry / "environ").read_bytes():
                     pids.append(int(entry.name))
             except OSError:
                 continue

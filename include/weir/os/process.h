@@ -30,6 +30,7 @@ struct process_exit {
     int code;   /* 128 + signal if a signal ended it. */
     int signal; /* 0 if it exited. */
     bool timed_out, was_cancelled;
+    int64_t cpu_ms, peak_bytes; /* With the descendants that were waited for. */
 };
 
 /* Nothing here has to outlive process_start but context. Callbacks never run within a process_
