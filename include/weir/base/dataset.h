@@ -7,8 +7,13 @@
 
 struct dataset;
 
-/* name is what messages call the file, and its ending says the format; the contents decide when it
- * is none of .csv, .tsv, .tab, .jsonl, .ndjson and .json. NULL on failure. */
+enum dataset_format { DATASET_UNKNOWN, DATASET_CSV, DATASET_TSV, DATASET_JSON_LINES, DATASET_JSON };
+
+/* By the name's ending: .csv, .tsv, .tab, .jsonl, .ndjson or .json, in any letter case. */
+enum dataset_format dataset_format_of(const char *name);
+
+/* name is what messages call the file, and its ending says the format; the contents decide when
+ * that is unknown. NULL on failure. */
 struct dataset *dataset_open(const char *path, const char *name, struct error *error);
 /* Takes NULL. */
 void dataset_close(struct dataset *dataset);
