@@ -42,31 +42,6 @@ enum kind_mode {
     KIND_SCOPE,    /* The scheduler runs node->subgraph: config's "path" or "workflow". */
 };
 
-typedef bool row_fn(void *context, const struct json *row, struct error *error);
-
-/* Calls take for each row in order, until it returns false. It may be walked more than once. */
-struct row_source {
-    bool (*walk)(const struct row_source *source, row_fn *take, void *context, struct error *error);
-    void *context;
-};
-
-/* For a kind that fans out over a dataset of its own, without `each`. Every row runs, whatever
- * happens to the others. Each config here is expanded, and folder is the workflow's. */
-struct kind_rows {
-    bool (*applies)(const struct node *node);
-    const char *file_key; /* The config key that names the dataset. */
-    /* Before any row runs. jobs is the user's --jobs, or 0; sets how many rows run at a time. */
-    bool (*prepare)(const struct json *config, const char *folder, int jobs, int *parallel,
-                    struct error *error);
-    /* Makes a row into its entry in the visit's data. data is the item's, also if it failed, and
-     * NULL if it has none. Takes row over and returns the entry, for the caller to free. */
-    struct json *(*add_result)(const struct json *config, struct json *row,
-                               const struct json *data);
-    /* After the last row, even if some failed: gets those entries. False fails the visit. */
-    bool (*write)(const struct json *config, const char *folder, const struct row_source *entries,
-                  struct error *error);
-};
-
 struct node_kind {
     const char *name, *summary;
     const struct field *fields;
@@ -75,8 +50,6 @@ struct node_kind {
     bool takes_job_slot;     /* Counts against --jobs. */
     bool keeps_conversation; /* Without a stated context_window, its queue keeps everything. */
     bool can_run_remotely;   /* Accepts runs_on. */
-
-    const struct kind_rows *rows; /* Optional. */
 
     /* A few words for the node's box, such as "$ make check". The config may be incomplete. */
     void (*describe)(const struct node *node, struct buffer *out);
