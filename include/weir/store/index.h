@@ -7,6 +7,8 @@
 struct run_entry {
     struct run_header header;
     const char *damage; /* Why the run cannot be read, else NULL. Then only the id and time hold. */
+    bool is_too_new;    /* The damage is only that a newer weir stored it. */
+    bool has_executor;
 };
 
 struct run_entries {

@@ -31,6 +31,13 @@ struct request_list {
     VECTOR_OF(struct request);
 };
 
+/* What a request that decides a prompt makes of it. */
+enum prompt_outcome request_outcome(enum request_type type);
+/* "approved", "timed out" and so on. */
+const char *prompt_outcome_words(enum prompt_outcome outcome);
+/* False unless the prompt is open, with the error that store_request would give. */
+bool store_check_prompt(struct store *store, int32_t number, struct error *error);
+
 /* Stores the request and closes its prompt in a transaction of its own, and syncs. A prompt that is
  * not open gives ERROR_CONFLICT, saying who decided it, how and when. The caller wakes the
  * executor. */

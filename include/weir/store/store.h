@@ -6,7 +6,7 @@
  * a transaction is open. The store keeps what it is given: cut secrets out first.
  *
  * SQLite's bookkeeping does not survive fork: a child that uses a store which its parent has open
- * must exec first. The claim is not inherited. */
+ * must exec first. Any other child must close the descriptors that it inherits. */
 #pragma once
 
 #include "weir/base/arena.h"
@@ -48,6 +48,8 @@ bool store_claim(struct store *store, struct error *error);
 void store_release(struct store *store);
 /* Whether any process holds the claim. It disturbs nobody. */
 bool store_has_executor(const struct store *store);
+/* Calls tidy only if there is no executor, and keeps any from starting meanwhile. */
+void store_tidy_abandoned(const struct store *store, void (*tidy)(const struct store *store));
 /* While claimed: becomes readable after store_wake, until store_drain_wake. */
 int store_wake_fd(const struct store *store);
 void store_drain_wake(struct store *store);
@@ -56,8 +58,8 @@ bool store_wake(const struct store *store);
 
 /* Opens a transaction now, so that no request can arrive until the commit. */
 void store_begin(struct store *store);
-/* Makes the writes visible and safe from the death of any process, and tells the watchers and the
- * index. On failure they are all dropped. With no transaction open it does nothing. */
+/* Makes the writes visible and safe from the death of any process, and tells the watchers.
+ * On failure they are all dropped. With no transaction open it does nothing. */
 bool store_commit(struct store *store, struct error *error);
 /* Makes every commit so far safe from power loss. With nothing to sync it does nothing. */
 bool store_sync(struct store *store, struct error *error);
@@ -75,6 +77,19 @@ int64_t store_append(struct store *store, const struct record *record);
 bool store_read_records(struct store *store, int64_t after_sequence,
                         bool (*visit)(void *context, struct record *record), void *context,
                         struct error *error);
+
+#define RECORD_BIT(type) ((uint64_t)1 << (type))
+
+struct record_query {
+    int64_t first, last; /* Sequences; a last of 0 means to the end. */
+    int32_t visit;       /* 0: any. */
+    uint64_t without_bodies, without_details; /* The types that come without, as RECORD_BIT. */
+};
+
+/* As store_read_records, for readers who need less. */
+bool store_query_records(struct store *store, const struct record_query *wanted,
+                         bool (*visit)(void *context, struct record *record), void *context,
+                         struct error *error);
 
 /* A new empty file in the run's folder, open for writing, for output too large for memory. The
  * caller closes it and frees *path. -1 on failure. */

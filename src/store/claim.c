@@ -1,0 +1,106 @@
+/* Who the executor is. The lock keeps two from running at once; the door, which only the lock's
+ * holder opens, is how others see it, wake it and notice its death without touching the lock. */
+#include <poll.h>
+#include <unistd.h>
+
+#include "layout.h"
+#include "parts.h"
+#include "weir/os/fifo.h"
+#include "weir/os/files.h"
+#include "weir/os/lock.h"
+
+enum { CLAIM_PATIENCE_MS = 10000 };
+
+static int claim_open(const char *run_folder, struct error *error)
+{
+    char *path = path_join(run_folder, CLAIM_FILE);
+    int fd = lock_open(path, error);
+    free(path);
+    return fd;
+}
+
+int claim_try(const char *run_folder)
+{
+    int fd = claim_open(run_folder, NULL);
+    if (fd < 0 || lock_try(fd))
+        return fd;
+    close(fd);
+    return -1;
+}
+
+/* A lock without a door is held by someone who is arriving, leaving or tidying up. */
+static bool claim_wait(const struct store *store, int fd, struct error *error)
+{
+    for (int waited_ms = 0; !lock_try(fd); waited_ms++) {
+        if (store_has_executor(store) || waited_ms == CLAIM_PATIENCE_MS)
+            return error_set(error, ERROR_CONFLICT, "run %s has an executor already",
+                             store->id.text);
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+bool store_claim(struct store *store, struct error *error)
+{
+    int fd = claim_open(store->folder, error);
+    if (fd < 0)
+        return false;
+    if (!claim_wait(store, fd, error) || (store->door_fd = door_open(store->door_path, error)) < 0) {
+        close(fd);
+        return false;
+    }
+    store->claim_fd = fd;
+    store->was_claimed = true;
+    if (store->database.connection) {
+        index_forget(store->id.text);
+        bell_ring(store->bell_path);
+    }
+    return true;
+}
+
+void store_release(struct store *store)
+{
+    if (store->claim_fd < 0)
+        return;
+    struct arena arena = { 0 };
+    struct run_header header;
+    if (store->database.connection && store_sync(store, NULL) &&
+        store_read_header(store, &arena, &header, NULL))
+        index_remember(&header);
+    arena_clear(&arena);
+    log_writer_free(store->log);
+    store->log = NULL;
+    close(store->door_fd);
+    lock_release(store->claim_fd);
+    close(store->claim_fd);
+    store->claim_fd = store->door_fd = -1;
+}
+
+bool store_has_executor(const struct store *store)
+{
+    return door_has_owner(store->door_path);
+}
+
+void store_tidy_abandoned(const struct store *store, void (*tidy)(const struct store *store))
+{
+    int fd = claim_try(store->folder);
+    if (fd < 0)
+        return;
+    tidy(store);
+    close(fd);
+}
+
+int store_wake_fd(const struct store *store)
+{
+    return store->door_fd;
+}
+
+void store_drain_wake(struct store *store)
+{
+    door_drain(store->door_fd);
+}
+
+bool store_wake(const struct store *store)
+{
+    return door_knock(store->door_path);
+}

@@ -1,0 +1,119 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "frame.h"
+#include "layout.h"
+#include "parts.h"
+#include "weir/os/clock.h"
+#include "weir/os/fifo.h"
+#include "weir/os/files.h"
+
+enum { OPEN_LINE_COUNT = 2048, STREAM_COUNT = 3, BATCH_SIZE = 128 * 1024 };
+
+/* The line that a stream has begun and not ended. */
+struct open_line {
+    struct task_id task;
+    uint32_t size; /* 0: none. */
+    uint64_t last_offset;
+};
+
+struct log_writer {
+    int fd;
+    uint64_t size;
+    struct buffer batch;
+    /* Tasks that run together have neighbouring numbers, so they seldom share a slot; if they do,
+     * a line is only broken in two. */
+    struct open_line open_lines[OPEN_LINE_COUNT][STREAM_COUNT];
+};
+
+static struct log_writer *log_writer_new(const char *run_folder)
+{
+    char *path = path_join(run_folder, LOG_FILE);
+    int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    free(path);
+    if (fd < 0)
+        return NULL;
+    struct log_writer *writer = NEW(struct log_writer);
+    writer->fd = fd;
+    writer->size = lseek(fd, 0, SEEK_END);
+    return writer;
+}
+
+void log_writer_free(struct log_writer *writer)
+{
+    if (!writer)
+        return;
+    close(writer->fd);
+    buffer_free(&writer->batch);
+    free(writer);
+}
+
+/* How many of the bytes go into one frame: if not all, then whole lines, or whole characters. */
+static size_t frame_cut(const char *bytes, size_t size)
+{
+    if (size <= FRAME_LARGEST_SIZE)
+        return size;
+    const char *newline = memrchr(bytes, '\n', FRAME_LARGEST_SIZE);
+    if (newline)
+        return newline + 1 - bytes;
+    size = FRAME_LARGEST_SIZE;
+    while (size > FRAME_LARGEST_SIZE - 3 && (bytes[size] & 0xc0) == 0x80)
+        size--;
+    return size;
+}
+
+static void writer_add_frame(struct log_writer *writer, struct frame_head head, const char *bytes)
+{
+    size_t slot = ((uint32_t)head.task.visit * 257 + (uint32_t)head.task.item) % OPEN_LINE_COUNT;
+    struct open_line *line = &writer->open_lines[slot][head.stream];
+    head.offset = writer->size + writer->batch.size;
+    head.continues = line->size && line->size < FRAME_LARGEST_SIZE &&
+                     memcmp(&line->task, &head.task, sizeof head.task) == 0 &&
+                     head.offset - line->last_offset <= LOG_LINE_REACH;
+
+    const char *newline = memrchr(bytes, '\n', head.size);
+    uint32_t open_size = newline ? (uint32_t)(bytes + head.size - newline - 1)
+                                 : head.size + (head.continues ? line->size : 0);
+    *line = (struct open_line){ head.task, open_size, head.offset };
+
+    frame_tail tail = head.size;
+    buffer_add(&writer->batch, &head, sizeof head);
+    buffer_add(&writer->batch, bytes, head.size);
+    buffer_add(&writer->batch, &tail, sizeof tail);
+}
+
+static bool writer_flush(struct log_writer *writer)
+{
+    bool ok = fd_write_all(writer->fd, writer->batch.bytes, writer->batch.size);
+    int cause = errno;
+    /* Readers pass over a torn frame, so the next one simply follows it. */
+    writer->size = ok ? writer->size + writer->batch.size : (uint64_t)lseek(writer->fd, 0, SEEK_END);
+    if (!ok)
+        memset(writer->open_lines, 0, sizeof writer->open_lines);
+    buffer_truncate(&writer->batch, 0);
+    errno = cause;
+    return ok;
+}
+
+bool store_log(struct store *store, struct task_id task, enum log_stream stream, const char *bytes,
+               size_t size)
+{
+    if (!size)
+        return true;
+    if (!store->log && !(store->log = log_writer_new(store->folder)))
+        return false;
+    struct frame_head head = {
+        .magic = FRAME_MAGIC, .stream = stream, .time_ms = clock_wall_ms(), .task = task
+    };
+    for (size_t at = 0; at < size;) {
+        head.size = frame_cut(bytes + at, size - at);
+        writer_add_frame(store->log, head, bytes + at);
+        at += head.size;
+        if ((at == size || store->log->batch.size >= BATCH_SIZE) && !writer_flush(store->log))
+            return false;
+    }
+    bell_ring(store->bell_path);
+    return true;
+}
