@@ -115,8 +115,8 @@ static size_t escape_read(const char *bytes, size_t size, struct ansi_style *sty
         return end;
     }
     bool is_control = bytes[1] == '[';
-    size_t end = is_control ? skip_range(bytes, size, 2, ' ', '?')
-                            : skip_range(bytes, size, 1, ' ', '/');
+    size_t end =
+        is_control ? skip_range(bytes, size, 2, ' ', '?') : skip_range(bytes, size, 1, ' ', '/');
     if (end == size || bytes[end] < '0' || bytes[end] > '~')
         return end;
     if (is_control && bytes[end] == 'm')
@@ -229,13 +229,16 @@ static void style_write(struct buffer *out, const struct ansi_style *style)
     out->bytes[out->size - 1] = 'm';
 }
 
-void ansi_line_write(struct buffer *out, const struct ansi_line *line, bool color)
+void ansi_line_write(struct buffer *out, const struct ansi_line *line, size_t from, bool color)
 {
-    VECTOR_EACH(span, &line->spans) {
+    VECTOR_EACH (span, &line->spans) {
+        size_t start = MAX_OF(span->start, from), end = span->start + span->size;
+        if (start >= end)
+            continue;
         bool is_styled = color && !style_equal(&span->style, &(struct ansi_style){ 0 });
         if (is_styled)
             style_write(out, &span->style);
-        buffer_add(out, line->text.bytes + span->start, span->size);
+        buffer_add(out, line->text.bytes + start, end - start);
         if (is_styled)
             buffer_add_text(out, "\x1b[0m");
     }
@@ -254,7 +257,7 @@ void ansi_filter(struct buffer *out, const char *bytes, size_t size, bool color)
         const char *newline = memchr(bytes + at, '\n', size - at);
         size_t end = newline ? (size_t)(newline - bytes) : size;
         line_parse(&line, bytes + at, end - at, true);
-        ansi_line_write(out, &line, color);
+        ansi_line_write(out, &line, 0, color);
         if (newline)
             buffer_add_byte(out, '\n');
         at = end + 1;

@@ -8,7 +8,12 @@
 char *user_name(void)
 {
     const struct passwd *account = getpwuid(getuid());
-    return account ? text_copy(account->pw_name) : text_format("user %u", (unsigned)getuid());
+    const char *person = getenv("SUDO_USER") ? getenv("SUDO_USER") : getenv("USER");
+    if (text_is_blank(person))
+        return account ? text_copy(account->pw_name) : text_format("user %u", (unsigned)getuid());
+    if (!account || text_equal(person, account->pw_name))
+        return text_copy(person);
+    return text_format("%s (as %s)", person, account->pw_name);
 }
 
 static const char *user_home(void)

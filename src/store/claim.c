@@ -45,7 +45,8 @@ bool store_claim(struct store *store, struct error *error)
     int fd = claim_open(store->folder, error);
     if (fd < 0)
         return false;
-    if (!claim_wait(store, fd, error) || (store->door_fd = door_open(store->door_path, error)) < 0) {
+    if (!claim_wait(store, fd, error) ||
+        (store->door_fd = door_open(store->door_path, error)) < 0) {
         close(fd);
         return false;
     }

@@ -34,7 +34,7 @@ void database_open(struct database *database, char *path, bool creates)
 
 void database_close(struct database *database, bool tidies)
 {
-    VECTOR_EACH(cached, &database->statements)
+    VECTOR_EACH (cached, &database->statements)
         sqlite3_finalize(cached->statement);
     VECTOR_FREE(&database->statements);
     if (tidies) {
@@ -60,7 +60,7 @@ bool database_check(struct database *database, struct error *error)
 
 static sqlite3_stmt *database_prepare(struct database *database, const char *sql)
 {
-    VECTOR_EACH(cached, &database->statements) {
+    VECTOR_EACH (cached, &database->statements) {
         if (cached->sql == sql && !sqlite3_stmt_busy(cached->statement))
             return cached->statement;
     }

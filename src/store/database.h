@@ -12,7 +12,8 @@ struct database {
     VECTOR(struct cached_statement {
         const char *sql;
         sqlite3_stmt *statement;
-    }) statements;
+    })
+    statements;
     struct error failure;
     int64_t committed_changes;
     bool is_writing; /* The failure outlives checks, for the commit to find. */
@@ -26,7 +27,7 @@ struct value {
     const char *bytes;
 };
 
-#define INTEGER(value) ((struct value){ .type = VALUE_INTEGER, .number = (value) })
+#define INTEGER(whole) ((struct value){ .type = VALUE_INTEGER, .number = (whole) })
 #define TEXT(text) ((struct value){ .type = VALUE_TEXT, .number = -1, .bytes = (text) })
 #define BLOB(start, size) ((struct value){ .type = VALUE_BLOB, .number = (size), .bytes = (start) })
 #define VALUES(...)                                                                                \

@@ -43,6 +43,8 @@ void store_put_item(struct store *store, const struct item_row *row)
     };
     store_begin(store);
     items_recount(store, row);
+    if (row->status != NODE_RUNNING)
+        store_end_log_lines(store, row->visit, row->item);
     store_bind_payload(store, row->output, &file_name, columns + 10);
     database_run(&store->database, "REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                  columns, COUNT_OF(columns));

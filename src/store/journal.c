@@ -27,10 +27,14 @@ int64_t store_append(struct store *store, const struct record *record)
 {
     struct buffer detail = { 0 }, file_name = { 0 };
     struct value columns[11] = {
-        INTEGER(record->type),       INTEGER(record->time_ms),
-        INTEGER(record->task.scope), INTEGER(record->task.visit),
-        INTEGER(record->task.item),  INTEGER(record->task.attempt),
-        INTEGER(record->subject),    INTEGER(record->status),
+        INTEGER(record->type),
+        INTEGER(record->time_ms),
+        INTEGER(record->task.scope),
+        INTEGER(record->task.visit),
+        INTEGER(record->task.item),
+        INTEGER(record->task.attempt),
+        INTEGER(record->subject),
+        INTEGER(record->status),
         value_from_json(record->detail, &detail),
     };
     store_begin(store);
@@ -40,6 +44,8 @@ int64_t store_append(struct store *store, const struct record *record)
                  COUNT_OF(columns));
     int64_t sequence = sqlite3_last_insert_rowid(store->database.connection);
     journal_summarise(store, record);
+    if (record->type == RECORD_VISIT_ENDED || record->type == RECORD_ATTEMPT_ENDED)
+        store_end_log_lines(store, record->task.visit, record->task.item);
     buffer_free(&file_name);
     buffer_free(&detail);
     return sequence;

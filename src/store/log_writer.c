@@ -64,10 +64,15 @@ static size_t frame_cut(const char *bytes, size_t size)
     return size;
 }
 
+static struct open_line *writer_line(struct log_writer *writer, struct task_id task, int stream)
+{
+    size_t slot = ((uint32_t)task.visit * 257 + (uint32_t)task.item) % OPEN_LINE_COUNT;
+    return &writer->open_lines[slot][stream];
+}
+
 static void writer_add_frame(struct log_writer *writer, struct frame_head head, const char *bytes)
 {
-    size_t slot = ((uint32_t)head.task.visit * 257 + (uint32_t)head.task.item) % OPEN_LINE_COUNT;
-    struct open_line *line = &writer->open_lines[slot][head.stream];
+    struct open_line *line = writer_line(writer, head.task, head.stream);
     head.offset = writer->size + writer->batch.size;
     head.continues = line->size && line->size < FRAME_LARGEST_SIZE &&
                      memcmp(&line->task, &head.task, sizeof head.task) == 0 &&
@@ -89,7 +94,8 @@ static bool writer_flush(struct log_writer *writer)
     bool ok = fd_write_all(writer->fd, writer->batch.bytes, writer->batch.size);
     int cause = errno;
     /* Readers pass over a torn frame, so the next one simply follows it. */
-    writer->size = ok ? writer->size + writer->batch.size : (uint64_t)lseek(writer->fd, 0, SEEK_END);
+    writer->size =
+        ok ? writer->size + writer->batch.size : (uint64_t)lseek(writer->fd, 0, SEEK_END);
     if (!ok)
         memset(writer->open_lines, 0, sizeof writer->open_lines);
     buffer_truncate(&writer->batch, 0);
@@ -116,4 +122,14 @@ bool store_log(struct store *store, struct task_id task, enum log_stream stream,
     }
     bell_ring(store->bell_path);
     return true;
+}
+
+void store_end_log_lines(struct store *store, int32_t visit, int32_t item)
+{
+    for (int stream = 0; store->log && stream < STREAM_COUNT; stream++) {
+        const struct open_line *line =
+            writer_line(store->log, (struct task_id){ .visit = visit, .item = item }, stream);
+        if (line->size && line->task.visit == visit && line->task.item == item)
+            store_log(store, line->task, stream, "\n", 1);
+    }
 }

@@ -29,6 +29,8 @@ struct payload *store_column_payload(const struct store *store, sqlite3_stmt *qu
 struct value value_from_json(const struct json *value, struct buffer *text);
 struct json *store_column_json(struct store *store, sqlite3_stmt *query, int column);
 
+/* Ends the lines that a finished task left open, so that readers need not look for their rest. */
+void store_end_log_lines(struct store *store, int32_t visit, int32_t item);
 void log_writer_free(struct log_writer *writer);
 
 /* Tells the index that the run has an executor, so its header may change; or what the header is

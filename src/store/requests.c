@@ -64,9 +64,9 @@ static void request_insert(struct store *store, const struct request *request)
                            request->time_ms);
     struct buffer detail = { 0 };
     struct value columns[] = {
-        INTEGER(request->type),    INTEGER(request->prompt),
-        TEXT(request->who),        INTEGER(request->time_ms),
-        TEXT(request->text),       value_from_json(request->detail, &detail),
+        INTEGER(request->type), INTEGER(request->prompt),
+        TEXT(request->who),     INTEGER(request->time_ms),
+        TEXT(request->text),    value_from_json(request->detail, &detail),
     };
     database_run(&store->database, "INSERT INTO requests VALUES (NULL, 0, ?, ?, ?, ?, ?, ?)",
                  columns, COUNT_OF(columns));

@@ -42,8 +42,8 @@ struct ansi_line {
 
 /* Replaces the line's content with the bytes of one line; newlines among them are dropped. */
 void ansi_line_parse(struct ansi_line *line, const char *bytes, size_t size);
-/* Appends the text; with color, its styles too, ending plain. */
-void ansi_line_write(struct buffer *out, const struct ansi_line *line, bool color);
+/* Appends the text from that byte on; with color, its styles too, ending plain. */
+void ansi_line_write(struct buffer *out, const struct ansi_line *line, size_t from, bool color);
 void ansi_line_free(struct ansi_line *line);
 
 /* Appends any number of lines, filtered, with their newlines and tabs. */

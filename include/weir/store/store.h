@@ -81,8 +81,8 @@ bool store_read_records(struct store *store, int64_t after_sequence,
 #define RECORD_BIT(type) ((uint64_t)1 << (type))
 
 struct record_query {
-    int64_t first, last; /* Sequences; a last of 0 means to the end. */
-    int32_t visit;       /* 0: any. */
+    int64_t first, last;                      /* Sequences; a last of 0 means to the end. */
+    int32_t visit;                            /* 0: any. */
     uint64_t without_bodies, without_details; /* The types that come without, as RECORD_BIT. */
 };
 
