@@ -21,6 +21,15 @@ bool rect_overlaps(struct rect a, struct rect b)
     return common.width > 0 && common.height > 0;
 }
 
+struct rect rect_union(struct rect a, struct rect b)
+{
+    if (!a.width || !b.width)
+        return a.width ? a : b;
+    int left = MIN_OF(a.x, b.x), right = MAX_OF(a.x + a.width, b.x + b.width);
+    int top = MIN_OF(a.y, b.y), bottom = MAX_OF(a.y + a.height, b.y + b.height);
+    return (struct rect){ left, top, right - left, bottom - top };
+}
+
 struct rect rect_grown(struct rect rect, int x_margin, int y_margin)
 {
     return (struct rect){ rect.x - x_margin, rect.y - y_margin, rect.width + 2 * x_margin,

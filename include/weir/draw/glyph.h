@@ -23,6 +23,7 @@ enum glyph_set { GLYPHS_UNICODE, GLYPHS_ASCII };
     X(GLYPH_CROSS, "✗", "X")                                                                       \
     X(GLYPH_BARRED, "⊘", "/")                                                                      \
     X(GLYPH_DASH, "–", "-")                                                                        \
+    X(GLYPH_QUESTION, "?", "?")                                                                    \
     X(GLYPH_PAUSE, "‖", "\"")                                                                      \
     X(GLYPH_FOLDED, "▸", ">")                                                                      \
     X(GLYPH_UNFOLDED, "▾", "v")                                                                    \
@@ -39,7 +40,7 @@ const char *glyph_text(enum glyph_set set, enum glyph glyph);
 
 /* The sides of its cell that a piece of line reaches. */
 enum side { SIDE_UP = 1, SIDE_RIGHT = 2, SIDE_DOWN = 4, SIDE_LEFT = 8 };
-enum line_weight { LINE_LIGHT, LINE_DASHED, LINE_HEAVY, LINE_DOUBLE };
+enum line_weight { LINE_LIGHT, LINE_DASHED, LINE_HEAVY, LINE_DOUBLE, LINE_DOTTED };
 
 /* sides is not 0. */
 const char *glyph_line(enum glyph_set set, enum line_weight weight, unsigned sides);

@@ -18,6 +18,8 @@ bool rect_contains(struct rect rect, struct point point);
 /* Has no width or no height if they do not meet. */
 struct rect rect_intersection(struct rect a, struct rect b);
 bool rect_overlaps(struct rect a, struct rect b);
+/* An empty rectangle adds nothing. */
+struct rect rect_union(struct rect a, struct rect b);
 /* Larger on every side; a negative margin shrinks it. */
 struct rect rect_grown(struct rect rect, int x_margin, int y_margin);
 

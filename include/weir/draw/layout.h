@@ -21,7 +21,7 @@ struct layout_options {
     enum layout_direction direction;
     enum layout_zoom zoom;
     enum glyph_set glyphs;
-    int view_width, view_height; /* What LAYOUT_FITTING tries to fit; 0: 80 by 24. */
+    int view_width, view_height; /* What to fit, by turning or wrapping; 0: 80 by 24. */
     /* The layout before an edit, or NULL. Nodes keep their order, matched by id, and a fitting
      * direction is kept unless the other one has become much better. */
     const struct layout *previous;

@@ -1,0 +1,106 @@
+/* From a workflow to boxes and wires that know their texts and how much room those need. */
+#include "caption.h"
+#include "shape.h"
+
+enum {
+    WIDEST_TITLE = 30,
+    WIDEST_SUMMARY = 16,
+    NARROWEST_SUMMARY = 10, /* Room for a run's visits and time. */
+    WIDEST_CONDITION = 20,
+    WIDEST_SMALL_TITLE = 16,
+    WIDEST_SMALL_CONDITION = 10,
+    AROUND_TITLE = 8, /* Corners, spaces and a status symbol. */
+    AROUND_SUMMARY = 4,
+};
+
+struct describer {
+    struct layout *layout;
+    enum glyph_set glyphs;
+    struct buffer text;
+};
+
+static const char *take_text(struct describer *describer)
+{
+    const char *text = arena_text(&describer->layout->arena, buffer_text(&describer->text));
+    buffer_truncate(&describer->text, 0);
+    return text;
+}
+
+static int wanted_width(const struct layout *layout, const struct box *box)
+{
+    int title = text_width(box->title), summary = text_width(box->summary);
+    if (layout->zoom == ZOOM_DOTS)
+        return 1;
+    if (!box_is_framed(layout, box))
+        return MIN_OF(title, WIDEST_SMALL_TITLE) + 2;
+    return MAX_OF(MIN_OF(title, WIDEST_TITLE) + AROUND_TITLE,
+                  CLAMP(summary, NARROWEST_SUMMARY, WIDEST_SUMMARY) + AROUND_SUMMARY);
+}
+
+static void describe_node(struct describer *describer, const struct node *node, bool is_finally)
+{
+    struct box *box = &describer->layout->boxes[node->index];
+    box->id = arena_text(&describer->layout->arena, node->id);
+    caption_title(&describer->text, node, describer->glyphs);
+    box->title = take_text(describer);
+    caption_summary(&describer->text, node);
+    box->summary = take_text(describer);
+    caption_tags(&describer->text, node, is_finally, describer->glyphs);
+    box->tags = take_text(describer);
+    box->is_gate = node->gate;
+    box->is_placed = node->is_placed;
+    box->place = (struct point){ node->column, node->row };
+    box->wanted_width = wanted_width(describer->layout, box);
+}
+
+static int add_end(struct layout *layout, int from)
+{
+    struct box *box = &layout->boxes[layout->box_count];
+    *box = (struct box){ .id = layout->boxes[from].id, .title = "end", .is_end = true };
+    box->wanted_width = wanted_width(layout, box);
+    return layout->box_count++;
+}
+
+static void describe_edges(struct describer *describer, const struct node *node)
+{
+    struct layout *layout = describer->layout;
+    int width = layout->zoom == ZOOM_BOXES ? WIDEST_CONDITION : WIDEST_SMALL_CONDITION;
+    int end = 0;
+    for (size_t i = 0; i < node->out.count; i++) {
+        const struct edge *edge = node->out.items[i];
+        struct wire *wire = &layout->wires[edge->index];
+        wire->from = (int)node->index;
+        if (!edge->to && !end)
+            end = add_end(layout, wire->from);
+        wire->to = edge->to ? (int)edge->to->index : end;
+        wire->kind = !edge->trigger               ? WIRE_DATA
+                     : edge_handles_failure(edge) ? WIRE_FAILURE
+                                                  : WIRE_PLAIN;
+        if (layout->zoom != ZOOM_DOTS)
+            caption_edge(&describer->text, edge, width, describer->glyphs);
+        if (describer->text.size)
+            wire->label = take_text(describer);
+    }
+}
+
+void layout_describe(struct layout *layout, const struct workflow *workflow, enum glyph_set glyphs)
+{
+    struct describer describer = { .layout = layout, .glyphs = glyphs };
+    size_t box_limit = workflow->node_count;
+    for (size_t i = 0; i < workflow->edge_count; i++)
+        box_limit += !workflow->edges[i].to;
+    layout->box_count = layout->node_count = (int)workflow->node_count;
+    layout->boxes = ARENA_ARRAY(&layout->arena, struct box, box_limit);
+    layout->wire_count = (int)workflow->edge_count;
+    layout->wires = ARENA_ARRAY(&layout->arena, struct wire, workflow->edge_count);
+
+    bool *is_finally = caption_finally_flags(workflow);
+    for (size_t i = 0; i < workflow->node_count; i++) {
+        describe_node(&describer, &workflow->nodes[i], is_finally[i]);
+        describe_edges(&describer, &workflow->nodes[i]);
+    }
+    for (size_t i = 0; i < workflow->start.count; i++)
+        layout->boxes[workflow->start.items[i]->index].is_start = true;
+    free(is_finally);
+    buffer_free(&describer.text);
+}

@@ -1,0 +1,110 @@
+/* Making a layout: the automatic drawing that fits the view best, then the user's own places. */
+#include "layers.h"
+#include "place.h"
+
+enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24 };
+
+/* How much smaller a drawing must be to be worth wrapping, or turning after an edit. */
+#define FOLD_PENALTY 1.15
+#define TURN_PENALTY 1.6
+
+struct trial {
+    struct layers layers;
+    struct arena routes;
+    int view_width, view_height;
+};
+
+/* How many views it takes to see everything. */
+static double views_needed(const struct trial *trial)
+{
+    struct rect bounds = trial->layers.layout->bounds;
+    return MAX_OF(1.0, (double)bounds.width / trial->view_width) *
+           MAX_OF(1.0, (double)bounds.height / trial->view_height);
+}
+
+static double try_direction(struct trial *trial, enum layout_direction direction, bool may_fold)
+{
+    struct layers *layers = &trial->layers;
+    arena_clear(&trial->routes);
+    layers->layout->direction = direction;
+    layers->is_down = direction == LAYOUT_DOWN;
+    layers_align(layers);
+    layers_route_channels(layers);
+    layers_arrange(layers, &trial->routes);
+    double straight = views_needed(trial);
+    if (layers->is_down || !may_fold || layers->layout->bounds.width <= trial->view_width)
+        return straight;
+    layers_fold(layers, &trial->routes, trial->view_width);
+    if (views_needed(trial) < straight)
+        return MIN_OF(views_needed(trial) * FOLD_PENALTY, straight);
+    layers_arrange(layers, &trial->routes);
+    return straight;
+}
+
+static bool has_places(const struct layout *layout)
+{
+    for (int i = 0; i < layout->node_count; i++)
+        if (layout->boxes[i].is_placed)
+            return true;
+    return false;
+}
+
+static void choose_direction(struct trial *trial, const struct layout *previous)
+{
+    enum layout_direction first = previous ? previous->direction : LAYOUT_RIGHT;
+    double penalty = previous ? TURN_PENALTY : 1.0;
+    double needed = try_direction(trial, first, true);
+    if (needed <= penalty || (previous && has_places(trial->layers.layout)))
+        return;
+    enum layout_direction second = first == LAYOUT_RIGHT ? LAYOUT_DOWN : LAYOUT_RIGHT;
+    if (try_direction(trial, second, true) * penalty >= needed)
+        try_direction(trial, first, true);
+}
+
+static void mark_loop_labels(struct layout *layout, enum glyph_set glyphs)
+{
+    const char *mark = glyph_text(glyphs, GLYPH_LOOP);
+    for (int i = 0; i < layout->wire_count && layout->zoom == ZOOM_BOXES; i++) {
+        struct wire *wire = &layout->wires[i];
+        if (wire->is_loop)
+            wire->label =
+                wire->label ? arena_format(&layout->arena, "%s %s", mark, wire->label) : mark;
+    }
+}
+
+struct layout *layout_new(const struct workflow *workflow, const struct layout_options *options)
+{
+    struct layout *layout = NEW(struct layout);
+    struct trial trial = {
+        .layers = { .layout = layout },
+        .view_width = options->view_width > 0 ? options->view_width : DEFAULT_WIDTH,
+        .view_height = options->view_height > 0 ? options->view_height : DEFAULT_HEIGHT,
+    };
+    layout->zoom = options->zoom;
+    layout_describe(layout, workflow, options->glyphs);
+    layers_rank(&trial.layers);
+    mark_loop_labels(layout, options->glyphs);
+    layers_build(&trial.layers);
+    layers_order(&trial.layers, options->previous);
+    if (options->direction == LAYOUT_FITTING)
+        choose_direction(&trial, options->previous);
+    else
+        try_direction(&trial, options->direction, options->view_width > 0);
+    layers_remember(&trial.layers);
+    for (int i = 0; i < layout->wire_count; i++)
+        wire_keep_route(&layout->wires[i], &layout->arena);
+    layers_free(&trial.layers);
+    arena_clear(&trial.routes);
+    if (has_places(layout))
+        layout_apply_places(layout);
+    return layout;
+}
+
+void layout_free(struct layout *layout)
+{
+    if (!layout)
+        return;
+    arena_clear(&layout->drag.arena);
+    arena_clear(&layout->arena);
+    free(layout);
+}

@@ -1,0 +1,134 @@
+#include "reroute.h"
+
+#include "search.h"
+
+enum {
+    /* Past this, as when thousands of nodes were scattered by a script, wires run straight and
+     * pass behind boxes. */
+    MOST_WORK = 4000000,
+    MOST_LABEL_SPOTS = 200,
+    NARROWEST_LABEL = 6,
+};
+
+void route_directly(struct rect from, struct rect to, struct point_list *points)
+{
+    bool goes_right = to.x >= from.x + from.width, goes_left = to.x + to.width <= from.x;
+    struct point start = { from.x + from.width / 2, from.y + from.height / 2 };
+    struct point end = { to.x + to.width / 2, to.y + to.height / 2 }, first_bend, second_bend;
+    if (goes_right || goes_left) {
+        start.x = goes_right ? from.x + from.width : from.x - 1;
+        end.x = goes_right ? to.x - 1 : to.x + to.width;
+        first_bend = (struct point){ (start.x + end.x) / 2, start.y };
+        second_bend = (struct point){ first_bend.x, end.y };
+    } else {
+        start.y = to.y >= from.y ? from.y + from.height : from.y - 1;
+        end.y = to.y > from.y ? to.y - 1 : to.y + to.height;
+        first_bend = (struct point){ start.x, (start.y + end.y) / 2 };
+        second_bend = (struct point){ end.x, first_bend.y };
+    }
+    points->count = 0;
+    point_list_extend(points, start);
+    point_list_extend(points, first_bend);
+    point_list_extend(points, second_bend);
+    point_list_extend(points, end);
+}
+
+static bool is_clear(struct terrain *terrain, struct rect rect, int wire_count)
+{
+    for (int x = rect.x; x < rect.x + rect.width; x++) {
+        const struct ground *ground = terrain_at(terrain, (struct point){ x, rect.y });
+        if (ground->flags & (GROUND_BOX | GROUND_LABEL) || ground->arrow ||
+            ground->wire_count != wire_count)
+            return false;
+    }
+    return true;
+}
+
+/* A spot at this cell of a straight run that only this wire uses: on the line or beside it. */
+static bool find_spot_at(struct terrain *terrain, struct rect run, struct point cell, int width,
+                         struct rect *spot)
+{
+    if (!is_clear(terrain, rect_between(cell, cell), 1))
+        return false;
+    bool is_across = run.width > 1;
+    *spot = (struct rect){ cell.x - width / 2, cell.y, width, 1 };
+    if (is_across && spot->x > run.x && spot->x + width < run.x + run.width &&
+        is_clear(terrain, *spot, 1))
+        return true;
+    for (int step = 1; step >= -1; step -= 2) {
+        if (is_across)
+            spot->y = cell.y - step;
+        else
+            spot->x = step > 0 ? cell.x + 1 : cell.x - width;
+        if ((!is_across || run.width < width + 2) && is_clear(terrain, *spot, 0))
+            return true;
+    }
+    return false;
+}
+
+/* Tries each run from its middle outward. */
+static bool find_label_spot(struct terrain *terrain, const struct wire *wire, int width,
+                            struct rect *spot)
+{
+    for (int i = wire->point_count - 1; i >= 0; i--) {
+        struct rect run = rect_between(wire->points[i], wire->points[MAX_OF(i - 1, 0)]);
+        int length = run.width * run.height;
+        for (int tried = 0; tried < MIN_OF(length, MOST_LABEL_SPOTS); tried++) {
+            int offset = (length - 1) / 2 + (tried % 2 ? (tried + 1) / 2 : -tried / 2);
+            struct point cell = { run.x + (run.width > 1 ? offset : 0),
+                                  run.y + (run.width > 1 ? 0 : offset) };
+            if (find_spot_at(terrain, run, cell, width, spot))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void place_label(struct terrain *terrain, struct wire *wire)
+{
+    int width = text_width(wire->label) + 2;
+    struct rect spot;
+    while (!find_label_spot(terrain, wire, width, &spot)) {
+        width = width * 2 / 3;
+        if (width < NARROWEST_LABEL)
+            return;
+    }
+    wire->label_rect = spot;
+    terrain_add_label(terrain, spot);
+}
+
+/* Short wires first: they have the fewest good ways. */
+static void list_loose_wires(const struct layout *layout, struct keyed_list *loose)
+{
+    for (int i = 0; i < layout->wire_count; i++) {
+        struct rect from = layout->boxes[layout->wires[i].from].rect;
+        struct rect to = layout->boxes[layout->wires[i].to].rect;
+        if (!layout->wires[i].point_count)
+            VECTOR_PUSH(loose, (struct keyed){ abs(to.x - from.x) + 2 * abs(to.y - from.y), i });
+    }
+    keyed_sort(loose);
+}
+
+void layout_route_loose_wires(struct layout *layout, struct arena *arena)
+{
+    struct searcher searcher = { .terrain = { .layout = layout } };
+    struct keyed_list loose = { 0 };
+    struct point_list points = { 0 };
+    list_loose_wires(layout, &loose);
+    VECTOR_EACH (entry, &loose) {
+        struct wire *wire = &layout->wires[entry->item];
+        bool has_time = searcher.terrain.work < MOST_WORK;
+        if (!has_time || (!search_route(&searcher, wire, false, &points) &&
+                          !search_route(&searcher, wire, true, &points)))
+            route_directly(layout->boxes[wire->from].rect, layout->boxes[wire->to].rect, &points);
+        wire_set_route(wire, arena, &points);
+        if (has_time)
+            terrain_add_wire(&searcher.terrain, wire);
+    }
+    VECTOR_EACH (entry, &loose)
+        if (layout->wires[entry->item].label && searcher.terrain.work < MOST_WORK)
+            place_label(&searcher.terrain, &layout->wires[entry->item]);
+    VECTOR_FREE(&points);
+    VECTOR_FREE(&loose);
+    searcher_free(&searcher);
+}
