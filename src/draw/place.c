@@ -8,19 +8,20 @@ enum {
     BUCKET_COUNT = 4096,
     BUCKET_COLUMNS = 32,
     BUCKET_ROWS = 8,
-    CLEAR_COLUMNS = 2, /* Kept free around a moved box, for its arrows. */
+    CLEAR_COLUMNS = 3, /* Kept free around a moved box, for its arrows. */
     CLEAR_ROWS = 1,
     MOST_HOPS = 8,
     FARTHEST_PLACE = 10000000,
 };
 
+struct occupant {
+    struct rect rect;
+    int next; /* Plus one, as are the heads. */
+};
+
 /* Rectangles, hashed by where they lie. */
 struct crowd {
-    VECTOR(struct occupant {
-        struct rect rect;
-        int next; /* Plus one, as are the heads. */
-    })
-    occupants;
+    VECTOR(struct occupant) occupants;
     int heads[BUCKET_COUNT];
     struct rect bounds;
 };
@@ -113,7 +114,7 @@ static bool wire_is_near(const struct wire *wire, const struct crowd *crowd)
     if (!rect_overlaps(wire->bounds, rect_grown(crowd->bounds, CLEAR_COLUMNS, CLEAR_ROWS)))
         return false;
     for (int i = 0; i < wire->point_count; i++)
-        if (crowd_near(crowd, rect_between(wire->points[i], wire->points[MAX_OF(i - 1, 0)])))
+        if (crowd_near(crowd, wire_run(wire, i)))
             return true;
     return false;
 }
@@ -126,10 +127,8 @@ static void reroute_around(struct layout *layout, const bool *has_moved, struct 
             crowd_add(moved, layout->boxes[i].rect);
     for (int i = 0; i < layout->wire_count; i++) {
         struct wire *wire = &layout->wires[i];
-        if (has_moved[wire->from] || has_moved[wire->to] || wire_is_near(wire, moved)) {
-            wire->point_count = 0;
-            wire->label_rect = (struct rect){ 0 };
-        }
+        if (has_moved[wire->from] || has_moved[wire->to] || wire_is_near(wire, moved))
+            wire_loosen(wire);
     }
     crowd_free(moved);
     layout_route_loose_wires(layout, arena);

@@ -25,9 +25,9 @@ struct point layout_edge_anchor(const struct layout *layout, size_t edge)
                        : wire_arrowhead(&layout->wires[edge]);
 }
 
-struct route layout_edge_route(const struct layout *layout, size_t edge)
+struct edge_route layout_edge_route(const struct layout *layout, size_t edge)
 {
-    return (struct route){ layout->wires[edge].points, layout->wires[edge].point_count };
+    return (struct edge_route){ layout->wires[edge].points, layout->wires[edge].point_count };
 }
 
 static void note_visit(void *context, struct point cell UNUSED, unsigned sides UNUSED)

@@ -6,6 +6,7 @@ enum {
     /* Past this, as when thousands of nodes were scattered by a script, wires run straight and
      * pass behind boxes. */
     MOST_WORK = 4000000,
+    MOST_DISPUTES = 8,
     MOST_LABEL_SPOTS = 200,
     NARROWEST_LABEL = 6,
 };
@@ -53,7 +54,7 @@ static bool find_spot_at(struct terrain *terrain, struct rect run, struct point 
     bool is_across = run.width > 1;
     *spot = (struct rect){ cell.x - width / 2, cell.y, width, 1 };
     if (is_across && spot->x > run.x && spot->x + width < run.x + run.width &&
-        is_clear(terrain, *spot, 1))
+        is_clear(terrain, rect_grown(*spot, 1, 0), 1))
         return true;
     for (int step = 1; step >= -1; step -= 2) {
         if (is_across)
@@ -71,7 +72,7 @@ static bool find_label_spot(struct terrain *terrain, const struct wire *wire, in
                             struct rect *spot)
 {
     for (int i = wire->point_count - 1; i >= 0; i--) {
-        struct rect run = rect_between(wire->points[i], wire->points[MAX_OF(i - 1, 0)]);
+        struct rect run = wire_run(wire, i);
         int length = run.width * run.height;
         for (int tried = 0; tried < MIN_OF(length, MOST_LABEL_SPOTS); tried++) {
             int offset = (length - 1) / 2 + (tried % 2 ? (tried + 1) / 2 : -tried / 2);
@@ -94,7 +95,7 @@ static void place_label(struct terrain *terrain, struct wire *wire)
             return;
     }
     wire->label_rect = spot;
-    terrain_add_label(terrain, spot);
+    terrain_add_label(terrain, wire_label_room(wire));
 }
 
 /* Short wires first: they have the fewest good ways. */
@@ -109,25 +110,64 @@ static void list_loose_wires(const struct layout *layout, struct keyed_list *loo
     keyed_sort(loose);
 }
 
+static bool route_touches(const struct wire *wire, struct rect rect)
+{
+    for (int i = 0; i < wire->point_count; i++)
+        if (rect_overlaps(wire_run(wire, i), rect))
+            return true;
+    return false;
+}
+
+static bool bends_on(const struct wire *wire, const struct wire *other)
+{
+    for (int i = 0; i < wire->point_count; i++)
+        if (route_touches(other, rect_between(wire->points[i], wire->points[i])))
+            return true;
+    return false;
+}
+
+/* Takes up the wires of other nets that this one does more than cross, to be routed again. */
+static void displace_others(struct layout *layout, const struct wire *wire,
+                            struct keyed_list *loose)
+{
+    for (int i = 0; i < layout->wire_count; i++) {
+        struct wire *other = &layout->wires[i];
+        bool clashes = other->net != wire->net && rect_overlaps(other->bounds, wire->bounds) &&
+                       (bends_on(wire, other) || bends_on(other, wire));
+        if (other->point_count && (clashes || route_touches(wire, wire_label_room(other)))) {
+            wire_loosen(other);
+            VECTOR_PUSH(loose, (struct keyed){ 0, i });
+        }
+    }
+}
+
 void layout_route_loose_wires(struct layout *layout, struct arena *arena)
 {
     struct searcher searcher = { .terrain = { .layout = layout } };
     struct keyed_list loose = { 0 };
     struct point_list points = { 0 };
+    int dispute_count = 0;
     list_loose_wires(layout, &loose);
-    VECTOR_EACH (entry, &loose) {
-        struct wire *wire = &layout->wires[entry->item];
+    for (size_t i = 0; i < loose.count; i++) {
+        struct wire *wire = &layout->wires[loose.items[i].item];
         bool has_time = searcher.terrain.work < MOST_WORK;
-        if (!has_time || (!search_route(&searcher, wire, false, &points) &&
-                          !search_route(&searcher, wire, true, &points)))
+        bool is_clean = has_time && search_route(&searcher, wire, false, &points);
+        if (!is_clean && !(has_time && search_route(&searcher, wire, true, &points)))
             route_directly(layout->boxes[wire->from].rect, layout->boxes[wire->to].rect, &points);
         wire_set_route(wire, arena, &points);
-        if (has_time)
+        if (!is_clean && has_time && dispute_count < MOST_DISPUTES) {
+            dispute_count++;
+            displace_others(layout, wire, &loose);
+            terrain_clear(&searcher.terrain);
+        } else if (has_time) {
             terrain_add_wire(&searcher.terrain, wire);
+        }
     }
-    VECTOR_EACH (entry, &loose)
-        if (layout->wires[entry->item].label && searcher.terrain.work < MOST_WORK)
-            place_label(&searcher.terrain, &layout->wires[entry->item]);
+    VECTOR_EACH (entry, &loose) {
+        struct wire *wire = &layout->wires[entry->item];
+        if (wire->label && !wire->label_rect.width && searcher.terrain.work < MOST_WORK)
+            place_label(&searcher.terrain, wire);
+    }
     VECTOR_FREE(&points);
     VECTOR_FREE(&loose);
     searcher_free(&searcher);

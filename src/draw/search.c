@@ -67,13 +67,20 @@ static int side_cost(const struct search *search, enum side heading)
     return heading == flow ? 0 : COST_OTHER_SIDE;
 }
 
-/* A wire from a box to itself leaves at a side and comes back above or below. */
+/* A wire from a box to itself starts at one of these two cells, and may end at any other. */
+static bool is_loop_start(const struct search *search, struct point cell)
+{
+    struct rect right = ports_on(search->layout, search->wire->from, SIDE_RIGHT);
+    struct rect below = ports_on(search->layout, search->wire->from, SIDE_DOWN);
+    return (cell.x == right.x && cell.y == right.y) || (cell.x == below.x && cell.y == below.y);
+}
+
 static bool arrives(const struct search *search, struct point cell, enum side heading)
 {
-    if (search->wire->from == search->wire->to && side_is_across(heading))
-        return false;
+    const struct wire *wire = search->wire;
     return rect_contains(search->target, point_step(cell, heading)) &&
-           rect_contains(ports_on(search->layout, search->wire->to, side_opposite(heading)), cell);
+           rect_contains(ports_on(search->layout, wire->to, side_opposite(heading)), cell) &&
+           (wire->from != wire->to || !is_loop_start(search, cell));
 }
 
 static int entry_cost(const struct search *search, const struct ground *ground, enum side heading,
@@ -124,12 +131,14 @@ static void start_from(struct search *search, enum side side)
 {
     struct rect ports = ports_on(search->layout, search->wire->from, side);
     struct point middle = { ports.x + ports.width / 2, ports.y + (ports.height - 1) / 2 };
-    for (int y = ports.y; y < ports.y + ports.height; y++)
-        for (int x = ports.x; x < ports.x + ports.width; x++)
-            reach(search, (struct point){ x, y }, side,
-                  side_cost(search, side) + abs(x - middle.x) * (COST_COLUMN + 1) / 2 +
-                      abs(y - middle.y),
-                  -1);
+    for (int y = ports.y; y < ports.y + ports.height; y++) {
+        for (int x = ports.x; x < ports.x + ports.width; x++) {
+            struct point cell = { x, y };
+            int off_middle = abs(x - middle.x) * COST_COLUMN / 2 + abs(y - middle.y);
+            if (search->wire->from != search->wire->to || is_loop_start(search, cell))
+                reach(search, cell, side, side_cost(search, side) + off_middle, -1);
+        }
+    }
 }
 
 static void expand(struct search *search, int index, enum side heading)
@@ -147,6 +156,15 @@ static void expand(struct search *search, int index, enum side heading)
         else if (side != side_opposite(heading) && (!is_crossing || search->may_overlap))
             reach(search, point_step(state.cell, side), side, state.cost + bend, index);
     }
+}
+
+/* In a tight spot a way can turn round over the very cell where its arrowhead would be. */
+static bool came_by_before(const struct searcher *searcher, int index)
+{
+    for (int at = index; (at = searcher->states.items[at].previous) >= 0;)
+        if (at / 4 == index / 4)
+            return true;
+    return false;
 }
 
 static void trace_back(const struct searcher *searcher, int index, struct point_list *points)
@@ -171,8 +189,7 @@ bool search_route(struct searcher *searcher, const struct wire *wire, bool may_o
     searcher->number++;
     searcher->states.count = searcher->open.count = 0;
     for (enum side side = SIDE_UP; side <= SIDE_LEFT; side <<= 1)
-        if (wire->from != wire->to || side_is_across(side))
-            start_from(&search, side);
+        start_from(&search, side);
     int64_t deadline = searcher->terrain.work + BASE_STEPS + (int64_t)distance * STEPS_PER_DISTANCE;
     while (searcher->open.count && searcher->terrain.work < deadline &&
            searcher->terrain.tile_count < MOST_TILES) {
@@ -180,7 +197,8 @@ bool search_route(struct searcher *searcher, const struct wire *wire, bool may_o
         enum side heading = 1 << index % 4;
         if (searcher->states.items[index].cost < 0)
             continue;
-        if (arrives(&search, searcher->states.items[index].cell, heading)) {
+        if (arrives(&search, searcher->states.items[index].cell, heading) &&
+            !came_by_before(searcher, index)) {
             trace_back(searcher, index, points);
             return true;
         }

@@ -4,15 +4,17 @@
 #include "sorting.h"
 #include "terrain.h"
 
+struct search_state {
+    struct point cell;
+    int cost;
+    int previous; /* -1 at the start. */
+};
+
 /* Start zeroed but for the terrain. It serves any number of searches. */
 struct searcher {
     struct terrain terrain;
     int number;
-    VECTOR(struct search_state {
-        struct point cell;
-        int cost;
-        int previous; /* -1 at the start. */
-    })
+    VECTOR(struct search_state)
     states; /* Four for each cell that was reached: one for each way of entering it. */
     struct keyed_list open;
 };

@@ -93,6 +93,22 @@ void wire_keep_route(struct wire *wire, struct arena *arena)
     wire->points = arena_copy(arena, wire->points, wire->point_count * sizeof *wire->points);
 }
 
+void wire_loosen(struct wire *wire)
+{
+    wire->point_count = 0;
+    wire->label_rect = (struct rect){ 0 };
+}
+
+struct rect wire_run(const struct wire *wire, int point)
+{
+    return rect_between(wire->points[MAX_OF(point - 1, 0)], wire->points[point]);
+}
+
+struct rect wire_label_room(const struct wire *wire)
+{
+    return rect_grown(wire->label_rect, wire->label_rect.width > 0, 0);
+}
+
 struct point wire_arrowhead(const struct wire *wire)
 {
     return wire->points[wire->point_count - 1];

@@ -81,6 +81,12 @@ void point_list_reverse(struct point_list *list);
 void wire_set_route(struct wire *wire, struct arena *arena, const struct point_list *points);
 /* Moves the route into an arena that lives longer. */
 void wire_keep_route(struct wire *wire, struct arena *arena);
+/* Forgets its route. */
+void wire_loosen(struct wire *wire);
+/* The straight run that ends at one of its points. */
+struct rect wire_run(const struct wire *wire, int point);
+/* Its label and the cells at each end, where no other line should cross. */
+struct rect wire_label_room(const struct wire *wire);
 struct point wire_arrowhead(const struct wire *wire);
 /* Visits each cell of the route inside clip, once, with the sides that its line reaches. */
 void wire_walk(const struct layout *layout, const struct wire *wire, struct rect clip,

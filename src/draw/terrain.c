@@ -49,7 +49,7 @@ static void tile_add_wire(struct tile *tile, const struct layout *layout, const 
 static void tile_fill(struct tile *tile, const struct layout *layout)
 {
     for (int i = 0; i < layout->box_count; i++) {
-        struct rect surroundings = rect_grown(layout->boxes[i].rect, 1, 1);
+        struct rect surroundings = rect_grown(layout->boxes[i].rect, 2, 1);
         if (rect_overlaps(surroundings, tile->rect)) {
             tile_flag(tile, surroundings, GROUND_BESIDE_BOX);
             tile_flag(tile, layout->boxes[i].rect, GROUND_BOX);
@@ -58,7 +58,7 @@ static void tile_fill(struct tile *tile, const struct layout *layout)
     for (int i = 0; i < layout->wire_count; i++) {
         tile_add_wire(tile, layout, &layout->wires[i]);
         if (layout->wires[i].label_rect.width)
-            tile_flag(tile, layout->wires[i].label_rect, GROUND_LABEL);
+            tile_flag(tile, wire_label_room(&layout->wires[i]), GROUND_LABEL);
     }
 }
 

@@ -39,12 +39,12 @@ struct rect layout_node_box(const struct layout *layout, size_t node);
 /* A cell of the edge that is worth scrolling to: its label, else its arrowhead. */
 struct point layout_edge_anchor(const struct layout *layout, size_t edge);
 
-struct route {
+struct edge_route {
     const struct point *points; /* The ends and bends, from beside the source to the arrowhead. */
     size_t count;
 };
 /* Valid until the layout changes. */
-struct route layout_edge_route(const struct layout *layout, size_t edge);
+struct edge_route layout_edge_route(const struct layout *layout, size_t edge);
 
 /* Moves a box's top left corner to the free spot nearest to corner, and routes its edges and
  * those in its way again. Quick enough for each step of a drag. */
