@@ -8,5 +8,10 @@ extern const struct view_type design_view, start_view;
 /* By view_id. */
 extern const struct view_type *const view_types[VIEW_COUNT];
 
+/* NULL-ended: the actions of the frame and of overlays, for rebinding and the manual. */
+extern const struct action_group *const groups_outside_views[];
+/* Saving, exporting and running the designer's workflow, which the palette offers in any view. */
+extern const struct action_group design_file_actions;
+
 /* The text on the canvas if the designer holds unsaved edits to the file at path, else NULL. */
 const char *design_unsaved_text(struct app *app, const char *path);

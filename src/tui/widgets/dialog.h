@@ -4,6 +4,8 @@
 
 #include "../app.h"
 
+extern const struct action_group question_actions, picker_actions;
+
 /* Blanks and frames a box in the middle of area, as large as fits, and returns its inside. width
  * and height are those wanted for the inside. */
 struct area dialog_frame(struct area area, int width, int height, const char *title);

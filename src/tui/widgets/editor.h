@@ -16,6 +16,7 @@ struct editor {
     int wanted_x;     /* The column that Up and Down aim for, plus 1; 0: the cursor's own. */
     VECTOR(struct editor_change) changes;
     size_t undone_count;
+    bool is_in_word; /* The last change is a word that is still being typed. */
 };
 
 enum editor_outcome { EDITOR_IGNORED, EDITOR_MOVED, EDITOR_CHANGED };
@@ -29,6 +30,8 @@ int editor_line_count(const struct editor *editor);
 /* Takes text, pastes, clicks, arrows and the usual line-editing keys. It leaves Esc and Tab alone,
  * and Up and Down where there is no line to go to; Enter too, unless it is multi-line. */
 enum editor_outcome editor_handle(struct editor *editor, const struct input_event *event);
+/* Has the user change the text in $EDITOR, as one undo step; false if that failed. */
+bool editor_lend(struct editor *editor, struct app *app, const char *ending);
 /* With app, it has the focus and shows the cursor; app may be NULL. */
 void editor_draw(struct editor *editor, struct area area, struct app *app);
 void editor_free(struct editor *editor);

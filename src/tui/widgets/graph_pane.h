@@ -15,7 +15,6 @@ struct graph_pane {
     /* For the owner to read. */
     struct app *app;
     const struct workflow *workflow;
-    struct layout *layout;
     size_t node, edge; /* Or NO_INDEX. With an edge selected, node is one of its ends. */
     struct point scroll;
     struct rect rect, minimap_rect; /* Where they were last drawn. */
@@ -23,8 +22,9 @@ struct graph_pane {
     enum layout_direction direction;
     bool shows_minimap;
 
+    struct layout *layout;
     char *node_id;
-    bool must_reveal, is_panning, has_panned;
+    bool is_stale, must_reveal, is_panning, has_panned;
     struct point grip;
 };
 
@@ -38,6 +38,8 @@ void graph_pane_free(struct graph_pane *pane);
  * After an edit the drawing stays calm and the node keeps the selection by its id; otherwise the
  * pane starts afresh. */
 void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, bool is_edit);
+/* NULL without a workflow. Valid until the pane next changes. */
+struct layout *graph_pane_layout(struct graph_pane *pane);
 /* Lays everything out again, forgetting the order that the nodes had. */
 void graph_pane_arrange(struct graph_pane *pane);
 

@@ -6,7 +6,8 @@
 /* A zeroed list is empty. */
 struct list {
     size_t count, selected, top;
-    struct rect rect; /* Where it was last drawn. */
+    bool only_scrolls; /* For text to read: there is no selection, and the keys scroll. */
+    struct rect rect;  /* Where it was last drawn. */
 };
 
 /* Their context is the list. The first has arrows and paging, and suits a list under a text field;
