@@ -82,6 +82,11 @@ void app_open(struct app *app, const struct layer_type *type, void *self)
     app_redraw(app);
 }
 
+bool app_has_overlay(const struct app *app)
+{
+    return app->overlays.count;
+}
+
 void app_close(struct app *app, void *self)
 {
     for (size_t i = 0; i < app->overlays.count; i++) {

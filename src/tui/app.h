@@ -78,6 +78,7 @@ void app_quit(struct app *app);
 
 /* Puts an overlay on top and takes self over. Esc closes it, unless it uses that key itself. */
 void app_open(struct app *app, const struct layer_type *type, void *self);
+bool app_has_overlay(const struct app *app);
 /* It is destroyed only after the current event, so it may close itself and then call back. */
 void app_close(struct app *app, void *self);
 

@@ -63,6 +63,8 @@ static void dispatch_mouse(struct app *app, struct input_event *event)
         }
     }
     layer_handle(app_focus(app), event);
+    if (event->action == MOUSE_PRESS && event->button == BUTTON_RIGHT && !app->overlays.count)
+        palette_open(app);
 }
 
 static void dispatch_pending(struct app *app, bool is_quiet)

@@ -73,8 +73,8 @@ static void header_draw(struct app *app, struct area line)
     /* The tabs keep their place from view to view, as far as the title lets them. */
     x = MAX_OF(x + 1, MIN_OF((line.width - tabs_width) / 2, status_x - tabs_width - 1));
     for (size_t id = 0; id < COUNT_OF(tabs); id++) {
-        int end = area_text(line, x, 0, labels[id],
-                            STYLE(app->view == id ? ROLE_TAB_ACTIVE : ROLE_TAB));
+        int end =
+            area_text(line, x, 0, labels[id], STYLE(app->view == id ? ROLE_TAB_ACTIVE : ROLE_TAB));
         if (!app->overlays.count)
             add_hot_spot(app, line, x, end, key_parse(app_key_for(app, tabs[id].action).text));
         x = end;

@@ -29,8 +29,9 @@ static void help_draw_row(void *context, size_t index, struct area row)
     area_text_fitted(row, 1, 0, KEYS_WIDTH - 2, keys.bytes, STYLE(ROLE_KEY));
     int x = area_text_fitted(row, KEYS_WIDTH, 0, row.width - KEYS_WIDTH, action->help,
                              STYLE(ROLE_TEXT));
-    const char *command = arena_format(&help->app->scratch, ":%s%s%s", action->name,
-                                       action->usage ? " " : "", action->usage ? action->usage : "");
+    const char *command =
+        arena_format(&help->app->scratch, ":%s%s%s", action->name, action->usage ? " " : "",
+                     action->usage ? action->usage : "");
     if (x + 2 + text_width(command) <= row.width)
         area_text(row, row.width - text_width(command), 0, command, STYLE(ROLE_MUTED));
     buffer_free(&keys);

@@ -1,4 +1,5 @@
-/* Reaching beyond the screen: the shell, the user's editor and pager, the bell and the clipboard. */
+/* Reaching beyond the screen: the shell, the user's editor and pager, the bell and the clipboard.
+ */
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>

@@ -87,8 +87,8 @@ static void palette_run_binding(struct palette *palette, const struct binding *b
     const struct action *action = binding->action;
     if (binding >= palette->commands.items + palette->own_count)
         app_show(app, VIEW_DESIGN, NULL);
-    bool needs_arguments = !action->run && !action->run_variant && action->usage[0] != '[';
-    if (*arguments && action->run_command)
+    bool needs_arguments = !action->run && !action->run_variant;
+    if (action->run_command && (*arguments || action->usage[0] == '['))
         action->run_command(binding->context, arguments);
     else if (*arguments)
         app_say(app, ROLE_ERROR, ":%s takes no arguments", action->name);
@@ -104,8 +104,8 @@ static void palette_accept(void *context)
 {
     struct palette *palette = context;
     /* A line runs as typed, unless the user chose from the list or only began a command's name. */
-    bool is_begun = !palette->word_start && palette->word &&
-                    !bindings_find(&palette->commands, palette->word);
+    bool is_begun =
+        !palette->word_start && palette->word && !bindings_find(&palette->commands, palette->word);
     if (palette_has_candidate(palette) && (is_begun || palette->filter.list.selected))
         palette_complete(palette);
     app_close(palette->app, palette);
@@ -189,10 +189,17 @@ static void palette_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "palette-run", .default_keys = "Enter", .help = "Run the command", .hint = "run",
+    { .name = "palette-run",
+      .default_keys = "Enter",
+      .help = "Run the command",
+      .hint = "run",
       .run = palette_accept },
-    { .name = "palette-complete", .default_keys = "Tab", .help = "Complete the word",
-      .hint = "complete", .is_enabled = palette_has_candidate, .run = palette_complete },
+    { .name = "palette-complete",
+      .default_keys = "Tab",
+      .help = "Complete the word",
+      .hint = "complete",
+      .is_enabled = palette_has_candidate,
+      .run = palette_complete },
 };
 
 const struct action_group palette_actions = ACTION_GROUP("Command palette", actions);

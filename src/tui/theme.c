@@ -22,8 +22,9 @@ struct theme_source {
 };
 
 /* Attributes are in the order of their bits, and colours in that of their numbers. */
-static const char *const attribute_names[] = { "bold",      "dim",     "italic",
-                                               "underline", "reverse", NULL };
+static const char *const attribute_names[] = {
+    "bold", "dim", "italic", "underline", "reverse", NULL
+};
 static const char *const colour_names[] = { "black",   "red",  "green", "yellow", "blue",
                                             "magenta", "cyan", "white", NULL };
 
@@ -68,7 +69,8 @@ static bool source_read_line(struct theme_source *source, const char *line, stru
     const char *name = arena_copy(&source->arena, line, strcspn(line, " \t="));
     int role = role_find(name);
     if (role >= 0) {
-        source->roles[role] = (struct wording){ arena_text(&source->arena, equals + 1), pos, false };
+        source->roles[role] =
+            (struct wording){ arena_text(&source->arena, equals + 1), pos, false };
         return true;
     }
     struct suggestion nearest = { .wanted = name };
@@ -109,7 +111,8 @@ static bool source_look(struct theme_source *source, int role, struct look *look
             look->attributes |= 1 << attribute;
         else if (text_equal(word, "on"))
             colour = &look->background;
-        else if (other >= 0 ? !source_look(source, other, look, error) : !colour_parse(word, colour))
+        else if (other >= 0 ? !source_look(source, other, look, error)
+                            : !colour_parse(word, colour))
             return error_at(error, ERROR_INVALID, wording->pos,
                             "\"%s\" is not a colour, an attribute or a role", word);
     }

@@ -13,5 +13,8 @@ extern const struct action_group *const groups_outside_views[];
 /* Saving, exporting and running the designer's workflow, which the palette offers in any view. */
 extern const struct action_group design_file_actions;
 
+struct example;
+/* Shows a copy of it in the designer. */
+void design_open_example(struct app *app, const struct example *example);
 /* The text on the canvas if the designer holds unsaved edits to the file at path, else NULL. */
 const char *design_unsaved_text(struct app *app, const char *path);

@@ -51,7 +51,8 @@ void editor_set(struct editor *editor, const char *text)
 void editor_replace(struct editor *editor, size_t start, size_t end, const char *text)
 {
     editor_forget_changes(editor, editor->undone_count);
-    struct editor_change change = { start, text_copy_bytes(editor_text(editor) + start, end - start),
+    struct editor_change change = { start,
+                                    text_copy_bytes(editor_text(editor) + start, end - start),
                                     text_copy(text) };
     VECTOR_PUSH(&editor->changes, change);
     editor_splice(editor, start, end - start, text);

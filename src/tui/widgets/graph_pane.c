@@ -103,7 +103,8 @@ void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, b
         node = NO_INDEX;
     const struct edge *edge =
         kept && pane->edge < workflow->edge_count ? &workflow->edges[pane->edge] : NULL;
-    pane_select(pane, node, edge && (edge->from == kept || edge->to == kept) ? pane->edge : NO_INDEX);
+    pane_select(pane, node,
+                edge && (edge->from == kept || edge->to == kept) ? pane->edge : NO_INDEX);
 }
 
 void graph_pane_arrange(struct graph_pane *pane)
@@ -202,9 +203,10 @@ static bool pane_has_nodes(void *context)
 static void select_nearest(void *context, int side)
 {
     struct graph_pane *pane = context;
-    graph_pane_select_node(pane, pane->node == NO_INDEX
-                                     ? 0
-                                     : layout_nearest_node(graph_pane_layout(pane), pane->node, side));
+    graph_pane_select_node(pane,
+                           pane->node == NO_INDEX
+                               ? 0
+                               : layout_nearest_node(graph_pane_layout(pane), pane->node, side));
 }
 
 static void pan(void *context, int side)
@@ -238,23 +240,42 @@ static void turn(void *context)
 }
 
 #define SIDE_ACTION(its_name, keys, its_help, handler, side)                                       \
-    { .name = (its_name), .default_keys = (keys), .help = (its_help),                              \
-      .is_enabled = pane_has_nodes, .run_variant = (handler), .variant = (side) }
+    {                                                                                              \
+        .name = (its_name), .default_keys = (keys), .help = (its_help),                            \
+        .is_enabled = pane_has_nodes, .run_variant = (handler), .variant = (side)                  \
+    }
 
 static const struct action actions[] = {
-    SIDE_ACTION("select-left", "h Left", "Select the nearest node to the left", select_nearest, SIDE_LEFT),
-    SIDE_ACTION("select-down", "j Down", "Select the nearest node below", select_nearest, SIDE_DOWN),
+    SIDE_ACTION("select-left", "h Left", "Select the nearest node to the left", select_nearest,
+                SIDE_LEFT),
+    SIDE_ACTION("select-down", "j Down", "Select the nearest node below", select_nearest,
+                SIDE_DOWN),
     SIDE_ACTION("select-up", "k Up", "Select the nearest node above", select_nearest, SIDE_UP),
-    SIDE_ACTION("select-right", "l Right", "Select the nearest node to the right", select_nearest, SIDE_RIGHT),
+    SIDE_ACTION("select-right", "l Right", "Select the nearest node to the right", select_nearest,
+                SIDE_RIGHT),
     SIDE_ACTION("pan-left", "Shift-Left", "Look to the left", pan, SIDE_LEFT),
     SIDE_ACTION("pan-down", "Shift-Down", "Look further down", pan, SIDE_DOWN),
     SIDE_ACTION("pan-up", "Shift-Up", "Look further up", pan, SIDE_UP),
     SIDE_ACTION("pan-right", "Shift-Right", "Look to the right", pan, SIDE_RIGHT),
-    { .name = "zoom-in", .default_keys = "+", .help = "Zoom in", .run_variant = zoom, .variant = -1 },
-    { .name = "zoom-out", .default_keys = "-", .help = "Zoom out", .run_variant = zoom, .variant = 1 },
-    { .name = "minimap", .default_keys = "m", .help = "Show or hide the minimap", .run = toggle_minimap },
-    { .name = "turn", .default_keys = "T", .help = "Draw left to right, or top down",
-      .is_enabled = pane_has_nodes, .run = turn },
+    { .name = "zoom-in",
+      .default_keys = "+",
+      .help = "Zoom in",
+      .run_variant = zoom,
+      .variant = -1 },
+    { .name = "zoom-out",
+      .default_keys = "-",
+      .help = "Zoom out",
+      .run_variant = zoom,
+      .variant = 1 },
+    { .name = "minimap",
+      .default_keys = "m",
+      .help = "Show or hide the minimap",
+      .run = toggle_minimap },
+    { .name = "turn",
+      .default_keys = "T",
+      .help = "Draw left to right, or top down",
+      .is_enabled = pane_has_nodes,
+      .run = turn },
 };
 
 const struct action_group graph_pane_actions = ACTION_GROUP("Canvas", actions);

@@ -89,8 +89,12 @@ static void picker_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "match-choose", .default_keys = "Enter", .help = "Choose the selected match",
-      .hint = "choose", .is_enabled = picker_has_match, .run = picker_accept },
+    { .name = "match-choose",
+      .default_keys = "Enter",
+      .help = "Choose the selected match",
+      .hint = "choose",
+      .is_enabled = picker_has_match,
+      .run = picker_accept },
 };
 
 const struct action_group picker_actions = ACTION_GROUP("Lists with a filter", actions);

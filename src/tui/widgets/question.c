@@ -57,10 +57,16 @@ static void question_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "text-accept", .default_keys = "Enter", .help = "Accept the text", .hint = "accept",
+    { .name = "text-accept",
+      .default_keys = "Enter",
+      .help = "Accept the text",
+      .hint = "accept",
       .run = question_accept },
-    { .name = "text-editor", .default_keys = "Ctrl-O", .help = "Write the text in $EDITOR",
-      .hint = "$EDITOR", .run = question_edit_outside },
+    { .name = "text-editor",
+      .default_keys = "Ctrl-O",
+      .help = "Write the text in $EDITOR",
+      .hint = "$EDITOR",
+      .run = question_edit_outside },
 };
 
 const struct action_group question_actions = ACTION_GROUP("Questions", actions);
