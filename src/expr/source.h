@@ -1,0 +1,39 @@
+/* The text of an expression or template with its place, and what parsing it gave. */
+#pragma once
+
+#include "weir/expr/syntax.h"
+
+struct source {
+    const char *text;
+    struct source_pos pos;
+    struct expr_references references;
+};
+
+struct expr {
+    struct source source;
+    const struct term *root;
+};
+
+struct template
+{
+    struct source source;
+    const struct statement *statements;
+};
+
+/* Moves pos, the place of the byte at from, on to the byte at to. */
+struct source_pos source_advance(const struct source *source, struct source_pos pos, size_t from,
+                                 size_t to);
+struct source_pos source_place(const struct source *source, size_t offset);
+
+/* The size of the ${NAME} that text starts with, or 0. */
+size_t variable_size(const char *text);
+/* As variables_expand; on failure *offset is where the variable starts. */
+bool variables_expand_at(struct buffer *out, const char *text, const struct expr_scope *scope,
+                         size_t *offset, struct error *error);
+/* NULL, with error filled, if it is not set. */
+const char *variable_value(const struct expr_scope *scope, const char *name, struct error *error);
+
+#define WHITE_SPACE " \t\n\r\f\v"
+
+/* The size of the name that text starts with, or 0. */
+size_t name_size(const char *text);
