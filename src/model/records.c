@@ -54,22 +54,19 @@ struct json *record_data(const struct record *record)
     return data ? json_copy(data) : payload_parse(record->body);
 }
 
-static void state_apply_change(struct json *state, const struct json *change)
+void state_set_below(struct json *member, const struct json *step, const struct json *value)
 {
-    struct json *object = state;
-    JSON_EACH (step, json_get(change, "path")) {
-        const char *key = json_text(step, "");
-        if (!json_next(step)) {
-            json_set(object, key, json_copy(json_get(change, "value")));
-            return;
-        }
-        struct json *inner = json_get(object, key);
-        object = json_type(inner) == JSON_OBJECT ? inner : json_set(object, key, json_new_object());
+    for (; step; step = json_next(step)) {
+        if (json_type(member) != JSON_OBJECT)
+            json_replace(member, json_new_object());
+        struct json *inner = json_get(member, json_text(step, ""));
+        member = inner ? inner : json_add(member, json_text(step, ""), NULL);
     }
+    json_replace(member, json_copy(value));
 }
 
 void state_apply_changes(struct json *state, const struct json *changes)
 {
     JSON_EACH (change, changes)
-        state_apply_change(state, change);
+        state_set_below(state, json_first(json_get(change, "path")), json_get(change, "value"));
 }

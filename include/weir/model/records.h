@@ -77,7 +77,8 @@ enum record_type {
     RECORD_RUN_STATUS = 1,
     /* The first record of a run, and of each run of a subgraph. subject: the new scope. task: the
      * attempt that opened it, whose node's subgraph is its workflow. "inputs". For scope 0 also
-     * "state" (as it starts), "given_state", and a body if there was an --input. */
+     * "state" (as it starts), "given_state", "only" (the index of a node that is tried alone), and
+     * a body if there was an --input; for an item's scope the body is the item. */
     RECORD_SCOPE_OPENED,
     /* Nothing more starts in the scope but its finally nodes. status: RUN_CANCELLED, or RUN_FAILED
      * with "error" (a budget, max_visits). */
@@ -125,7 +126,7 @@ enum record_type {
     RECORD_EDGE_DECIDED,
     /* subject: the node that wrote, or -1. status: whose state: 0 for the run's, else a scope that
      * has its own copy. "changes": see state_apply_changes. "same": paths that were written with
-     * the value they had. "cause": "result", "save", "set" or "edge". */
+     * the value they had. "cause": "result", "save", "failure", "set" or "edge". */
     RECORD_STATE_CHANGED,
     /* subject: the prompt's number, from 1; its id is "p" and that number. status: enum
      * prompt_kind. "node" (the id; inside subgraphs, as in "outer/inner"), "text", "options",
@@ -193,3 +194,5 @@ struct json *record_data(const struct record *record);
 
 /* Applies a list of {"path": ["a", "b"], "value": V}, making objects along each path. */
 void state_apply_changes(struct json *state, const struct json *changes);
+/* Copies value to the place below member that step, and the steps after it, lead to. */
+void state_set_below(struct json *member, const struct json *step, const struct json *value);

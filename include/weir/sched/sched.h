@@ -120,6 +120,9 @@ struct sched_start {
     const struct json *inputs; /* Checked, with the defaults filled in. */
     const struct json *state;  /* Laid over the workflow's own. */
     struct payload *input;
+    /* To try one top-level node: it alone runs, behind its gate. With reuse it sees the earlier
+     * run's nodes and state, and without input gets the messages that it got there. */
+    const struct node *only;
 };
 
 /* Whether the workflow's state_keys accept this --state. */
@@ -155,6 +158,11 @@ enum run_status sched_status(const struct sched *sched);
 
 /* The names for its templates. Valid until the next step, or the next call of this function. */
 struct expr_scope sched_names(struct sched *sched, struct task_id task);
+/* Its node's config with variables and templates expanded, for the caller to free. */
+struct json *sched_config(struct sched *sched, struct task_id task, struct error *error);
+const struct node *sched_node(const struct sched *sched, struct task_id task);
+/* The nearest scope around it whose subgraph node has `workspace: own`, else 0. */
+int32_t sched_workspace_scope(const struct sched *sched, struct task_id task);
 /* Its messages, and the inputs of its scope. */
 const struct message_list *sched_messages(struct sched *sched, struct task_id task);
 const struct json *sched_inputs(const struct sched *sched, struct task_id task);
