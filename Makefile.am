@@ -25,7 +25,9 @@ check_PROGRAMS = $(unit_tests)
 TESTS = $(unit_tests)
 LDADD += $(CMOCKA_LIBS)
 endif
-AM_DEFAULT_SOURCE_EXT = .c
+
+.PHONY: unit-tests
+unit-tests: $(check_PROGRAMS)
 
 CLEANFILES = embedded_files.c
 EXTRA_DIST = $(embedded_files) $(other_files) README.md

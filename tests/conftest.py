@@ -2,14 +2,32 @@
 
 import pytest
 
-from support.program import ROOT, Weir
+from support.program import PLAIN_BINARY, ROOT, Weir
 from support.screen import Screen
+
+
+def pytest_unconfigure(config):
+    """Ends the report with one plain line of totals."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and not hasattr(config, "workerinput"):
+        passed, failed, errors, skipped = (
+            len(reporter.stats.get(name, [])) for name in ("passed", "failed", "error", "skipped"))
+        reporter.write_line(f"{passed} passed, {failed + errors} failed"
+                            + (f", {skipped} skipped" if skipped else ""))
 
 
 @pytest.fixture
 def weir(tmp_path):
     """weir with its own home and an empty working folder."""
     program = Weir(tmp_path)
+    yield program
+    program.close()
+
+
+@pytest.fixture
+def plain_weir(tmp_path):
+    """The same with the optimised build, for conditions that ASan cannot run under."""
+    program = Weir(tmp_path, PLAIN_BINARY)
     yield program
     program.close()
 

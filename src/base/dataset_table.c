@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "dataset_stream.h"
+#include "weir/base/dataset.h"
 #include "weir/base/map.h"
 
 enum { SAMPLE_SIZE = 50, LONGEST_TITLE = 10, EMPTY_CELL_COST = 64 };
@@ -234,4 +235,15 @@ struct json *table_next_row(struct table *table, struct dataset_stream *stream, 
     }
     text_list_free(&cells);
     return row;
+}
+
+void dataset_write_cell(struct buffer *out, const char *text, char separator)
+{
+    if (!strpbrk(text, (char[]){ separator, '"', '\r', '\n', 0 })) {
+        buffer_add_text(out, text);
+        return;
+    }
+    char *doubled = text_replaced(text, "\"", "\"\"");
+    buffer_format(out, "\"%s\"", doubled);
+    free(doubled);
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("WEIR", ROOT / "build/sanitize/weir")).resolve()
+PLAIN_BINARY = (ROOT / "build/weir").resolve()
 PATIENCE_SECONDS = 60
 
 
@@ -35,7 +36,8 @@ def process_is_alive(pid):
 class Weir:
     """weir(*ARGS) runs a command in .folder and returns the finished process."""
 
-    def __init__(self, root):
+    def __init__(self, root, binary=BINARY):
+        self.binary = binary
         self.root = root
         self.folder = root / "project"
         self.home = root / "weir-home"
@@ -44,7 +46,7 @@ class Weir:
         self.user_home.mkdir()
         reports = f"log_path={root}/sanitizer"
         self.env = {
-            "PATH": f"{BINARY.parent}:/usr/local/bin:/usr/bin:/bin",
+            "PATH": f"{binary.parent}:/usr/local/bin:/usr/bin:/bin",
             "HOME": str(self.user_home),
             "USER": "tester",
             "LANG": "C.UTF-8",
@@ -57,7 +59,7 @@ class Weir:
     def __call__(self, *args, exits=0, env=None, cwd=None, input="", text=True):
         """exits is the expected exit code, or None for any. env adds to .env; None removes."""
         done = subprocess.run(
-            [BINARY, *map(str, args)], cwd=cwd or self.folder, env=self.environment(env),
+            [self.binary, *map(str, args)], cwd=cwd or self.folder, env=self.environment(env),
             input=input if text else input or b"", capture_output=True, text=text,
             timeout=PATIENCE_SECONDS, start_new_session=True)
         assert exits in (None, done.returncode), (
@@ -76,7 +78,7 @@ class Weir:
         """Starts a command without waiting; options go to Popen."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE,
                    "stderr": subprocess.PIPE, "text": True, "cwd": self.folder, **options}
-        return subprocess.Popen([BINARY, *map(str, args)], env=self.environment(env),
+        return subprocess.Popen([self.binary, *map(str, args)], env=self.environment(env),
                                 start_new_session=True, **options)
 
     def environment(self, changes=None):
@@ -106,7 +108,7 @@ class Weir:
         pids = []
         for entry in Path("/proc").glob("[0-9]*"):
             try:
-                is_weir = (entry / "exe").readlink() == BINARY
+                is_weir = (entry / "exe").readlink() == self.binary
                 if is_weir and mark in (entry / "environ").read_bytes():
                     pids.append(int(entry.name))
             except OSError:

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 import uuid
 
-from .program import BINARY, wait_until
+from .program import wait_until
 
 
 class Screen:
@@ -16,7 +16,7 @@ class Screen:
         self.weir = weir
         self.keystrokes = 0
         variables = {"TERM": "tmux-256color", **weir.environment(env)}
-        program = ["sh", "-c", command] if command else [str(BINARY), *map(str, args)]
+        program = ["sh", "-c", command] if command else [str(weir.binary), *map(str, args)]
         line = shlex.join(["env", "-i", *(f"{k}={v}" for k, v in variables.items()), *program])
         self.tmux("-f", "/dev/null", "start-server", ";",
                   "set", "-g", "remain-on-exit", "on", ";", "set", "-g", "status", "off", ";",

@@ -24,3 +24,6 @@ struct json *dataset_next(struct dataset *dataset, struct error *error);
 int dataset_line(const struct dataset *dataset);
 /* A table's header; empty for JSON. */
 const struct text_list *dataset_columns(const struct dataset *dataset);
+
+/* Appends a cell of a CSV or TSV line, quoted if it has to be. */
+void dataset_write_cell(struct buffer *out, const char *text, char separator);

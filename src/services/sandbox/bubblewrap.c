@@ -1,0 +1,277 @@
+/* Jobs here: a compile stage if the language has one, then a run stage, each confined afresh. */
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "confine.h"
+#include "weir/os/clock.h"
+
+/* The kernel kills by its own count of ticks, which may run a little ahead of what it reports. */
+enum { CPU_SLACK_MS = 50 };
+
+struct local_work {
+    struct stage stage;
+    struct process *process;
+    int64_t started_ms;
+    bool is_confined;
+    int overflowed_stream;
+    struct buffer streams[FD_BINARY + 1], interleaved;
+};
+
+static void work_clear_output(struct local_work *work)
+{
+    for (size_t i = 0; i < COUNT_OF(work->streams); i++)
+        buffer_free(&work->streams[i]);
+    buffer_free(&work->interleaved);
+}
+
+static void take_output(void *context, int stream, const char *bytes, size_t size)
+{
+    struct sandbox_run *run = context;
+    struct local_work *work = run->work;
+    struct buffer *kept = &work->streams[stream];
+    if (stream > STDERR_FILENO) {
+        work->is_confined = true;
+        buffer_add(kept, bytes, size);
+        return;
+    }
+    size_t room = (size_t)run->job.output_bytes - kept->size;
+    if (size > room && !work->overflowed_stream) {
+        work->overflowed_stream = stream;
+        process_cancel(work->process);
+    }
+    size = MIN_OF(size, room);
+    buffer_add(kept, bytes, size);
+    buffer_add(&work->interleaved, bytes, size);
+    if (size && run->job.on_output)
+        run->job.on_output(run->job.context, stream, bytes, size);
+}
+
+/* A refused allocation leaves no mark but what the program makes of it. */
+static bool ran_out_of_memory(const struct local_work *work, const struct process_exit *exit)
+{
+    static const char *const complaints[] = { "MemoryError",     "bad_alloc",
+                                              "out of memory",   "cannot allocate",
+                                              "Cannot allocate", "allocation failed",
+                                              "memory exhausted" };
+    const struct buffer *errors = &work->streams[STDERR_FILENO];
+    for (size_t i = 0; i < COUNT_OF(complaints); i++)
+        if (memmem(buffer_text(errors), errors->size, complaints[i], strlen(complaints[i])))
+            return true;
+    return exit->peak_bytes > work->stage.limits.memory_bytes / 4 * 3;
+}
+
+static void result_mark_killed(struct json *result, const char *status, const char *message)
+{
+    json_set_integer(result, "exit_code", SANDBOX_EXIT_NONE);
+    json_set_text(result, "signal", "SIGKILL");
+    json_set_text(result, "status", status);
+    json_set_text(result, "message", message);
+}
+
+static void result_mark_failed(struct json *result, const struct local_work *work,
+                               const struct process_exit *exit)
+{
+    char *message = ran_out_of_memory(work, exit)
+                        ? text_format("Memory limit exceeded (%" PRId64 " MB)",
+                                      work->stage.limits.memory_bytes / (int64_t)MEGABYTE)
+                        : text_format("Exited with error status %d", exit->code);
+    json_set_text(result, "status", "RE");
+    json_set_text(result, "message", message);
+    free(message);
+}
+
+static void result_set_output(struct json *result, const char *key, const struct buffer *output)
+{
+    json_set(result, key, json_new_bytes(buffer_text(output), output->size));
+}
+
+static struct json *result_of_exit(const struct local_work *work, const struct process_exit *exit)
+{
+    struct json *result = result_new(exit->code);
+    result_set_output(result, "stdout", &work->streams[STDOUT_FILENO]);
+    result_set_output(result, "stderr", &work->streams[STDERR_FILENO]);
+    result_set_output(result, "output", &work->interleaved);
+    json_set_integer(result, "wall_time", clock_steady_ms() - work->started_ms);
+    /* Killing the sandbox loses the count of what ran inside it. */
+    if (!exit->signal) {
+        json_set_integer(result, "cpu_time", exit->cpu_ms);
+        json_set_integer(result, "memory", exit->peak_bytes);
+    }
+    int64_t slack_ms = exit->code == 128 + SIGKILL ? CPU_SLACK_MS : 0;
+    if (work->overflowed_stream == STDOUT_FILENO)
+        result_mark_killed(result, "OL", "stdout length exceeded");
+    else if (work->overflowed_stream == STDERR_FILENO)
+        result_mark_killed(result, "EL", "stderr length exceeded");
+    else if (exit->timed_out)
+        result_mark_killed(result, "TO", "Time limit exceeded (wall clock)");
+    else if (exit->cpu_ms + slack_ms > work->stage.limits.cpu_ms)
+        result_mark_killed(result, "TO", "Time limit exceeded");
+    else if (exit->code)
+        result_mark_failed(result, work, exit);
+    return result;
+}
+
+static void finish_with_fault(struct sandbox_run *run, struct error *error)
+{
+    sandbox_finish(run, outcome_of_fault(error->message, 1));
+    error_clear(error);
+}
+
+static void finish_unconfined(struct sandbox_run *run)
+{
+    const struct local_work *work = run->work;
+    char *said = text_trimmed(buffer_text(&work->streams[STDERR_FILENO]));
+    struct error error = { 0 };
+    error_set(&error, ERROR_SYSTEM,
+              "the code cannot be confined here, so it was not run (%s). bubblewrap 0.8 or later "
+              "needs user namespaces: see the sysctls user.max_user_namespaces, "
+              "kernel.unprivileged_userns_clone and kernel.apparmor_restrict_unprivileged_userns, "
+              "or set sandbox_url to a Piston server",
+              *said ? said : "its limits could not be set");
+    free(said);
+    finish_with_fault(run, &error);
+}
+
+static void start_stage(struct sandbox_run *run, const char *program, size_t size);
+
+static void take_exit(void *context, const struct process_exit *exit)
+{
+    struct sandbox_run *run = context;
+    struct local_work *work = run->work;
+    work->process = NULL;
+    if (!work->is_confined && !exit->timed_out) {
+        finish_unconfined(run);
+        return;
+    }
+    struct json *result = result_of_exit(work, exit);
+    if (work->stage.compiles && !json_get_text(result, "status")) {
+        size_t size = work->streams[FD_BINARY].size;
+        char *binary = buffer_take(&work->streams[FD_BINARY]);
+        json_free(result);
+        work->stage = stage_of(&run->job, work->stage.language, false);
+        start_stage(run, binary, size);
+        free(binary);
+        return;
+    }
+    if (work->stage.compiles)
+        result_blame_compiler(result);
+    sandbox_finish(run, (struct sandbox_outcome){ .result = result });
+}
+
+static void feed(struct process *process, int stream, const char *bytes, size_t size)
+{
+    if (size)
+        process_write(process, stream, bytes, size);
+    process_close_input(process, stream);
+}
+
+static void start_stage(struct sandbox_run *run, const char *program, size_t size)
+{
+    struct local_work *work = run->work;
+    struct process_options options = { .on_output = take_output,
+                                       .on_exit = take_exit,
+                                       .context = run };
+    struct error error = { 0 };
+    work_clear_output(work);
+    work->is_confined = false;
+    work->started_ms = clock_steady_ms();
+    work->process = stage_spawn(&work->stage, run, options, &error);
+    if (work->process) {
+        feed(work->process, FD_PROGRAM, program, size);
+        feed(work->process, STDIN_FILENO, run->job.input,
+             work->stage.compiles ? 0 : run->job.input_size);
+        return;
+    }
+    if (error.code == ERROR_NOT_FOUND) {
+        error_clear(&error);
+        error_set(&error, ERROR_NOT_FOUND,
+                  "the sandbox needs bwrap: apt install bubblewrap, or set sandbox_url to a Piston "
+                  "server");
+    }
+    finish_with_fault(run, &error);
+}
+
+static void bubblewrap_start(struct sandbox_run *run)
+{
+    struct local_work *work = run->work = NEW(struct local_work);
+    struct error error = { 0 };
+    const struct language *language = language_find(run->job.language, &error);
+    if (!language) {
+        finish_with_fault(run, &error);
+        return;
+    }
+    work->stage = stage_of(&run->job, language, language->compile != NULL);
+    start_stage(run, run->job.code, strlen(run->job.code));
+}
+
+static void bubblewrap_release(void *context)
+{
+    struct local_work *work = context;
+    process_destroy(work->process);
+    work_clear_output(work);
+    free(work);
+}
+
+static void keep_outcome(void *kept, struct sandbox_outcome outcome)
+{
+    *(struct sandbox_outcome *)kept = outcome;
+}
+
+/* Runs a program of our own under generous limits, and waits. */
+static struct sandbox_outcome run_trial(const char *language, const char *code)
+{
+    static const struct sandbox_limits limits = { .wall_ms = 30000, .cpu_ms = 30000 };
+    struct sandbox_outcome outcome = { 0 };
+    struct sandbox_job job = { .language = language,
+                               .code = code,
+                               .compile = limits,
+                               .run = limits,
+                               .output_bytes = MEGABYTE,
+                               .processes = 64,
+                               .on_done = keep_outcome,
+                               .context = &outcome };
+    struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
+    sigaction(SIGPIPE, &ignore, &before);
+    struct loop *loop = loop_new();
+    struct sandbox *sandbox = sandbox_new(loop);
+    sandbox_submit(sandbox, &job);
+    while (!outcome.result)
+        loop_turn(loop, -1);
+    sandbox_free(sandbox);
+    loop_free(loop);
+    sigaction(SIGPIPE, &before, NULL);
+    return outcome;
+}
+
+static bool bubblewrap_check(const struct sandbox_job *job, struct error *error)
+{
+    const struct language *language = language_find(job->language, error);
+    if (!language)
+        return false;
+    bool takes_any = text_equal(job->version, "*");
+    struct sandbox_outcome trial =
+        takes_any ? run_trial("bash", ":") : run_trial(job->language, language->print_version);
+    char *version = text_trimmed(json_get_text(trial.result, "stdout"));
+    const char *fault = json_get_text(trial.result, "message");
+    bool is_ready = false;
+    if (fault)
+        error_set(error, ERROR_UNSUPPORTED, "%s", fault);
+    else if (!version_in_range(version, job->version))
+        error_set(error, ERROR_NOT_FOUND,
+                  "the local sandbox has %s %s, not %s; change version, or set sandbox_url to a "
+                  "Piston server",
+                  job->language, version, job->version);
+    else
+        is_ready = true;
+    free(version);
+    json_free(trial.result);
+    return is_ready;
+}
+
+const struct sandbox_backend bubblewrap_backend = {
+    .start = bubblewrap_start,
+    .release = bubblewrap_release,
+    .check = bubblewrap_check,
+};
