@@ -122,6 +122,13 @@ static bool end_is_open_output(const struct pipe_end *end)
     return end->fd >= 0 && !end->is_input;
 }
 
+void process_read_now(struct process *process, int stream)
+{
+    bool was_in_callback = process->is_in_callback;
+    if (end_is_open_output(&process->ends[stream]) && end_read(&process->ends[stream]))
+        process->is_in_callback = was_in_callback;
+}
+
 static void process_finish(struct process *process)
 {
     for (int i = 0; i < PROCESS_STREAM_COUNT; i++) {

@@ -44,7 +44,7 @@ void python_program_build(const char *interpreter, const char *folder, const cha
     }
 }
 
-static char *environment_python(const char *prefix, const char *name)
+static char *prefix_find(const char *prefix, const char *name)
 {
     char *path = prefix && *prefix ? path_join(prefix, name) : NULL;
     if (!path || file_exists(path))
@@ -59,14 +59,14 @@ char *python_choose(const struct workflow *workflow, const char *named,
     if (named && *named && !strchr(named, '/'))
         return text_copy(named);
     if (named && *named) {
-        char *carried = environment_python(workflow->folder, named);
+        char *carried = prefix_find(workflow->folder, named);
         return carried ? carried : path_join(workflow->home, named);
     }
-    char *found = environment_python(workflow->home, ".venv/bin/python");
+    char *found = prefix_find(workflow->home, ".venv/bin/python");
     if (!found)
-        found = environment_python(variable(context, "VIRTUAL_ENV"), "bin/python");
+        found = prefix_find(variable(context, "VIRTUAL_ENV"), "bin/python");
     if (!found)
-        found = environment_python(variable(context, "CONDA_PREFIX"), "bin/python");
+        found = prefix_find(variable(context, "CONDA_PREFIX"), "bin/python");
     return found ? found : text_copy("python3");
 }
 

@@ -53,6 +53,7 @@ struct task_process {
     const struct message_list *stdin_messages; /* NULL: the task's item, else its inputs. */
     const char *encoding;                      /* Of its streams; NULL leaves the bytes alone. */
     const char *missing_text; /* Optional: the error if there is no such program. */
+    int64_t timeout_ms; /* Above 0, in place of the config's. */
     bool is_quiet;            /* Keep stdout out of the log. */
     /* Optional: sees stdout as it comes, with the context that run_process was given. */
     void (*on_stdout)(void *context, const char *bytes, size_t size);

@@ -65,6 +65,10 @@ bool process_write(struct process *process, int stream, const void *bytes, size_
 /* Closes the stream once its queue is written. */
 void process_close_input(struct process *process, int stream);
 
+/* Hands on_output, within this call, what an output stream holds already. That callback must not
+ * destroy the process. */
+void process_read_now(struct process *process, int stream);
+
 /* Ends the whole tree: TERM, then KILL after the grace period. on_exit follows. */
 void process_cancel(struct process *process);
 /* Kills the whole tree, waits for it and frees the process. No callback follows. Takes NULL. */

@@ -1,0 +1,71 @@
+#include "capture.h"
+
+#include <unistd.h>
+
+#include "secrets.h"
+#include "tasks.h"
+#include "weir/os/files.h"
+
+#define MOST_IN_MEMORY ((size_t)256 * 1024)
+
+static void capture_write(struct capture *capture, const char *bytes, size_t size)
+{
+    capture->file_size += size;
+    if (!capture->error.code && !fd_write_all(capture->fd, bytes, size))
+        error_from_errno(&capture->error, "cannot store the output in %s", capture->path);
+}
+
+static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
+{
+    const char *cut = mask_stream_add(&capture->cut, bytes, &size);
+    capture_write(capture, cut, size);
+}
+
+void capture_add(struct capture *capture, const char *bytes, size_t size)
+{
+    if (capture->error.code)
+        return;
+    if (capture->path) {
+        capture_write_cut(capture, bytes, size);
+        return;
+    }
+    buffer_add(&capture->memory, bytes, size);
+    if (capture->memory.size <= MOST_IN_MEMORY)
+        return;
+    capture->cut = (struct mask_stream){ .mask = &capture->executor->setup.mask, .mode = MASK_CUT };
+    capture->fd = store_new_file(capture->executor->store, &capture->path, &capture->error);
+    if (capture->fd >= 0)
+        capture_write_cut(capture, capture->memory.bytes, capture->memory.size);
+    buffer_free(&capture->memory);
+}
+
+static struct payload *capture_close_file(struct capture *capture)
+{
+    size_t size;
+    const char *rest = mask_stream_flush(&capture->cut, &size);
+    capture_write(capture, rest, size);
+    close(capture->fd);
+    struct payload *stored = payload_from_file(capture->path, capture->file_size);
+    struct payload *clear = capture->cut.has_changed && !capture->error.code
+                                ? payload_restored(capture->cut.mask, stored)
+                                : payload_retain(stored);
+    if (clear != stored || capture->error.code)
+        unlink(capture->path);
+    payload_release(stored);
+    return clear;
+}
+
+void capture_finish(struct capture *capture, struct task_result *result)
+{
+    struct payload *body = capture->path && capture->fd >= 0
+                               ? capture_close_file(capture)
+                               : payload_from_bytes(capture->memory.bytes, capture->memory.size);
+    if (capture->error.code)
+        result_fail(result, &capture->error);
+    else
+        message_list_add(&result->outputs, (struct message){ .body = body, .role = ROLE_ASSISTANT });
+    payload_release(body);
+    mask_stream_free(&capture->cut);
+    buffer_free(&capture->memory);
+    free(capture->path);
+}

@@ -1,0 +1,149 @@
+#include "item_source.h"
+
+#include <string.h>
+
+#include "weir/base/dataset.h"
+
+#define ITEMS_IN_A_SLICE 2048
+
+struct item_copy {
+    struct executor *executor;
+    struct json *list;
+    const struct json *next;
+    struct dataset *dataset;
+    struct replacement target; /* Unused if the copy was there already. */
+    int32_t count;
+};
+
+struct item_key item_key_of(const struct json *value)
+{
+    char *text = json_print(value, JSON_COMPACT);
+    struct item_key key = { 0 };
+    memcpy(key.hex, hash_bytes(text, strlen(text)).hex, sizeof key.hex - 1);
+    free(text);
+    return key;
+}
+
+static char *item_source_path(const struct executor *executor, int32_t visit)
+{
+    return text_format("%s/items/%d.jsonl", executor->folder, visit);
+}
+
+static bool lines_count(void *context, const char *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        *(int32_t *)context += bytes[i] == '\n';
+    return true;
+}
+
+static bool item_copy_begin(struct item_copy *copy, const char *target, const char *folder,
+                            const char *name, struct error *error)
+{
+    if (file_exists(target))
+        return file_read_chunks(target, lines_count, &copy->count, error);
+    char *source = copy->list ? NULL : path_join(folder, name), *parent = path_folder(target);
+    bool ok = (copy->list || (copy->dataset = dataset_open(source, name, error))) &&
+              folder_make(parent, 0700, error) &&
+              replacement_begin(&copy->target, target, 0600, error);
+    free(parent);
+    free(source);
+    return ok;
+}
+
+struct item_copy *item_copy_new(struct executor *executor, int32_t visit, struct json *list,
+                                const char *folder, const char *name, struct error *error)
+{
+    struct item_copy *copy = NEW(struct item_copy);
+    *copy = (struct item_copy){ .executor = executor, .list = list, .next = json_first(list) };
+    char *target = item_source_path(executor, visit);
+    if (!item_copy_begin(copy, target, folder, name, error)) {
+        item_copy_free(copy);
+        copy = NULL;
+    }
+    free(target);
+    return copy;
+}
+
+/* False at the end, or with error filled. */
+static bool item_copy_one(struct item_copy *copy, struct buffer *lines, struct error *error)
+{
+    const struct mask *mask = &copy->executor->setup.mask;
+    struct json *row = copy->dataset ? dataset_next(copy->dataset, error) : NULL;
+    const struct json *item = copy->dataset ? row : copy->next;
+    if (!item)
+        return false;
+    struct json *cut = mask->count ? mask_apply_json(mask, MASK_CUT, item) : NULL;
+    json_write(lines, cut ? cut : item, JSON_COMPACT);
+    buffer_add_byte(lines, '\n');
+    json_free(cut);
+    json_free(row);
+    copy->next = copy->next ? json_next(copy->next) : NULL;
+    return ++copy->count <= ITEM_LIMIT ||
+           error_set(error, ERROR_LIMIT, "a fan-out can have at most 10 million items");
+}
+
+bool item_copy_advance(struct item_copy *copy, struct error *error)
+{
+    if (!copy->target.path)
+        return false;
+    struct buffer lines = { 0 };
+    bool has_more = true;
+    for (int i = 0; has_more && i < ITEMS_IN_A_SLICE && lines.size < MEGABYTE; i++)
+        has_more = item_copy_one(copy, &lines, error);
+    if (!fd_write_all(copy->target.fd, lines.bytes, lines.size))
+        error_from_errno(error, "cannot write %s", copy->target.path);
+    buffer_free(&lines);
+    if (!has_more && !error->code)
+        replacement_commit(&copy->target, error);
+    return has_more && !error->code;
+}
+
+int32_t item_copy_count(const struct item_copy *copy)
+{
+    return copy->count;
+}
+
+void item_copy_free(struct item_copy *copy)
+{
+    replacement_abandon(&copy->target);
+    dataset_close(copy->dataset);
+    json_free(copy->list);
+    free(copy);
+}
+
+static bool item_cursor_open(struct item_cursor *cursor, struct executor *executor, int32_t visit,
+                             struct error *error)
+{
+    char *path = item_source_path(executor, visit);
+    item_cursor_close(cursor);
+    cursor->file = fopen(path, "re");
+    if (!cursor->file)
+        error_from_errno(error, "cannot read the stored items %s", path);
+    free(path);
+    return cursor->file != NULL;
+}
+
+struct json *item_cursor_read(struct item_cursor *cursor, struct executor *executor, int32_t visit,
+                              int32_t item, struct error *error)
+{
+    if ((!cursor->file || item < cursor->next) && !item_cursor_open(cursor, executor, visit, error))
+        return NULL;
+    ssize_t size = 0;
+    for (; cursor->next <= item; cursor->next++)
+        if ((size = getline(&cursor->line, &cursor->capacity, cursor->file)) < 0)
+            return NULL;
+    struct json *cut = json_parse_stored(cursor->line, (size_t)size, error);
+    if (!executor->setup.mask.count)
+        return cut;
+    struct json *clear = mask_apply_json(&executor->setup.mask, MASK_RESTORE, cut);
+    json_free(cut);
+    return clear;
+}
+
+void item_cursor_close(struct item_cursor *cursor)
+{
+    if (cursor->file)
+        fclose(cursor->file);
+    free(cursor->line);
+    *cursor = (struct item_cursor){ 0 };
+}

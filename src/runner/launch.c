@@ -1,0 +1,206 @@
+#include "launch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "executor.h"
+#include "weir/os/files.h"
+#include "weir/os/host.h"
+#include "weir/os/lock.h"
+#include "weir/os/process.h"
+#include "weir/os/watchdog.h"
+#include "weir/runner/readiness.h"
+#include "weir/store/index.h"
+
+#define EXECUTOR_STDERR_FILE "executor.err"
+
+struct hash run_family(const char *run_folder)
+{
+    char *real = path_resolve(run_folder);
+    struct hash family = hash_bytes(real, strlen(real));
+    family.hex[16] = '\0';
+    free(real);
+    return family;
+}
+
+void runner_end_abandoned_steps(const struct store *store)
+{
+    watchdog_end_abandoned(run_family(store_folder(store)).hex);
+}
+
+static bool run_is_live(const struct run_entry *run)
+{
+    enum run_status status = run->header.status;
+    return !run->damage && (status == RUN_WAITING || status == RUN_PAUSED ||
+                            (status == RUN_RUNNING && run->has_executor));
+}
+
+bool overlap_check(const struct workflow *workflow, const struct run_header *own,
+                   struct error *error)
+{
+    if (!workflow->refuses_overlap || !own->path)
+        return true;
+    struct arena arena = { 0 };
+    struct run_entries runs = { 0 };
+    bool ok = index_list(&arena, &runs, error);
+    VECTOR_EACH (run, &runs)
+        if (run_is_live(run) && text_equal(run->header.path, own->path) &&
+            !text_equal(run->header.id.text, own->id.text))
+            ok = error_set(error, ERROR_CONFLICT,
+                           "run %s of this workflow is still %s, and it has overlap: refuse",
+                           run->header.id.text, run_status_name(run->header.status));
+    VECTOR_FREE(&runs);
+    arena_clear(&arena);
+    return ok;
+}
+
+/* An executor's stderr, and the pipe for its report. */
+struct channel {
+    char *stderr_path;
+    int stderr_fd, report[2];
+};
+
+static bool channel_open(struct channel *channel, const char *run_folder, struct error *error)
+{
+    channel->stderr_path = path_join(run_folder, EXECUTOR_STDERR_FILE);
+    channel->stderr_fd =
+        open(channel->stderr_path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+    if (channel->stderr_fd >= 0 && pipe2(channel->report, O_CLOEXEC) == 0)
+        return true;
+    error_from_errno(error, "cannot open %s", channel->stderr_path);
+    if (channel->stderr_fd >= 0)
+        close(channel->stderr_fd);
+    free(channel->stderr_path);
+    return false;
+}
+
+/* Waits for the report, a digit for its error code and then the message, and closes the channel. */
+static bool channel_await(struct channel *channel, struct error *error)
+{
+    struct buffer report = { 0 };
+    close(channel->stderr_fd);
+    close(channel->report[1]);
+    for (ssize_t size = 1; size > 0 || (size < 0 && errno == EINTR);) {
+        size = read(channel->report[0], buffer_reserve(&report, 4096), 4096);
+        buffer_commit(&report, size > 0 ? (size_t)size : 0);
+    }
+    close(channel->report[0]);
+    enum error_code code = report.size ? report.bytes[0] - '0' : ERROR_SYSTEM;
+    if (!report.size)
+        error_set(error, code, "the run's executor died as it started; see %s",
+                  channel->stderr_path);
+    else if (code)
+        error_set(error, code, "%s", report.bytes + 1);
+    buffer_free(&report);
+    free(channel->stderr_path);
+    return code == ERROR_NONE;
+}
+
+static bool request_check_node(const struct workflow *workflow, const char *id, struct error *error)
+{
+    if (!id || workflow_find_node(workflow, id))
+        return true;
+    struct suggestion suggestion = { .wanted = id };
+    for (size_t i = 0; i < workflow->node_count; i++)
+        suggestion_offer(&suggestion, workflow->nodes[i].id);
+    if (!suggestion.best)
+        return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"", id);
+    return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id,
+                     suggestion.best);
+}
+
+static bool request_check_trust(const struct run_request *request, struct error *error)
+{
+    if (request->is_trusted || readiness_environment_grants_trust())
+        return true;
+    struct text_list needs = { 0 };
+    readiness_list_trust_needs(request->workflow, &needs);
+    bool is_harmless = needs.count == 0;
+    if (!is_harmless)
+        error_set(error, ERROR_UNTRUSTED, "the workflow is not trusted (%s)", needs.items[0]);
+    text_list_free(&needs);
+    return is_harmless;
+}
+
+static bool executor_fork(const struct run_request *request, struct run_id id, const char *folder,
+                          struct error *error)
+{
+    struct channel channel;
+    if (!channel_open(&channel, folder, error))
+        return false;
+    pid_t pid = host_fork_detached(channel.stderr_fd, channel.report[1]);
+    if (pid == 0)
+        exit(executor_run_new(request, id));
+    if (pid < 0)
+        error_from_errno(error, "cannot start the run's executor");
+    return channel_await(&channel, error);
+}
+
+static bool run_create(const struct run_request *request, struct run_id *id, struct error *error)
+{
+    if (!home_reserve_run(id, error))
+        return false;
+    char *folder = home_run_folder(id->text);
+    struct error cause = { 0 };
+    bool has_started = executor_fork(request, *id, folder, &cause);
+    if (!has_started) {
+        error_set(error, cause.code, "%s", cause.message);
+        /* One that died without a word may have stored the run, or have left the reason. */
+        if (!strstr(cause.message, EXECUTOR_STDERR_FILE))
+            tree_remove(folder, NULL);
+    }
+    error_clear(&cause);
+    free(folder);
+    return has_started;
+}
+
+/* The lock keeps two launches from each missing the other. */
+static bool run_create_alone(const struct run_request *request, struct run_id *id,
+                             struct error *error)
+{
+    char *lock_path = home_path("overlap.lock"), *path = path_resolve(request->workflow->path);
+    int lock = home_make(error) ? lock_open(lock_path, error) : -1;
+    if (lock >= 0)
+        lock_take(lock);
+    bool ok = lock >= 0 &&
+              overlap_check(request->workflow, &(struct run_header){ .path = path }, error) &&
+              run_create(request, id, error);
+    if (lock >= 0)
+        close(lock);
+    free(path);
+    free(lock_path);
+    return ok;
+}
+
+bool runner_start(const struct run_request *request, struct run_id *id, struct error *error)
+{
+    const struct workflow *workflow = request->workflow;
+    if (!request_check_trust(request, error) ||
+        !request_check_node(workflow, request->from_node, error) ||
+        !request_check_node(workflow, request->only_node, error) ||
+        (request->state && !sched_check_state(workflow, request->state, error)))
+        return false;
+    return workflow->refuses_overlap && workflow->path ? run_create_alone(request, id, error)
+                                                       : run_create(request, id, error);
+}
+
+/* The caller has the run's store open, which a forked child could not use: hence the exec. */
+bool runner_wake(struct store *store, struct error *error)
+{
+    struct channel channel;
+    if (store_wake(store))
+        return true;
+    if (!channel_open(&channel, store_folder(store), error))
+        return false;
+    char *program = host_program_path();
+    struct process_options options = {
+        .argv = (const char *const[]){ program, EXECUTOR_COMMAND, store_run_id(store), NULL },
+        .streams = { [STDERR_FILENO] = { PROCESS_FD, channel.stderr_fd },
+                     [REPORT_FD] = { PROCESS_FD, channel.report[1] } },
+    };
+    process_start_detached(&options, error);
+    free(program);
+    return channel_await(&channel, error);
+}

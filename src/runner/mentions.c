@@ -1,0 +1,101 @@
+#include "mentions.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "weir/expr/template.h"
+#include "weir/model/config.h"
+
+struct walk {
+    const struct workflow *workflow;
+    mention_fn *visit;
+    void *context;
+};
+
+bool variable_name_is_secret(const char *name)
+{
+    static const char *const endings[] = { "TOKEN",      "SECRET",     "PASSWORD",   "API_KEY",
+                                           "ACCESS_KEY", "SECRET_KEY", "PRIVATE_KEY" };
+    size_t size = strlen(name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (size >= strlen(endings[i]) &&
+            strcasecmp(name + size - strlen(endings[i]), endings[i]) == 0)
+            return true;
+    return false;
+}
+
+static void walk_text(const struct walk *walk, const char *text, struct source_pos pos,
+                      bool is_credential)
+{
+    if (!text || !strstr(text, "${"))
+        return;
+    struct text_list names = { 0 };
+    variables_list(&names, text);
+    VECTOR_EACH (name, &names)
+        walk->visit(walk->context,
+                    &(struct mention){ walk->workflow, *name, pos,
+                                       .is_secret =
+                                           is_credential || variable_name_is_secret(*name) });
+    text_list_free(&names);
+}
+
+static void walk_config_value(void *context, const struct config_value *value)
+{
+    if (value->type == FIELD_TEXT || value->type == FIELD_TEMPLATE ||
+        value->type == FIELD_EXPRESSION)
+        walk_text(context, json_text(value->value, NULL), value->pos, value->is_credential);
+}
+
+static void walk_tree(const struct walk *walk, const struct tree *tree)
+{
+    if (tree && tree->type == TREE_SCALAR)
+        walk_text(walk, tree->text, tree->pos, false);
+    TREE_EACH (member, tree)
+        walk_tree(walk, member);
+}
+
+static void walk_keys(const struct walk *walk, const struct tree *map, const char *const *keys)
+{
+    for (; *keys; keys++)
+        walk_tree(walk, tree_get(map, *keys));
+}
+
+static void walk_workflow(struct walk *walk)
+{
+    static const char *const workflow_keys[] = { "vars", "succeed_when", "set_on_start",
+                                                 "set_on_failure", NULL };
+    static const char *const node_keys[] = { "gate", "fail_when", "failure_text", "each",
+                                             "set",  "runs_on",   NULL };
+    static const char *const edge_keys[] = { "when", "set", NULL };
+    const struct workflow *workflow = walk->workflow;
+    walk_keys(walk, workflow->source, workflow_keys);
+    const struct tree *secrets = tree_get(workflow->source, "secrets");
+    const struct tree *written = secrets && secrets->first ? secrets->first : secrets;
+    JSON_EACH (name, workflow->secrets) {
+        walk->visit(walk->context, &(struct mention){ workflow, json_text(name, ""),
+                                                      written ? written->pos : NOWHERE,
+                                                      .is_secret = true });
+        written = written ? written->next : NULL;
+    }
+    for (const struct node *node = workflow->nodes; node < workflow->nodes + workflow->node_count;
+         node++) {
+        walk_keys(walk, node->source, node_keys);
+        if (node->kind)
+            config_walk(FIELDS_OF(node->kind), node->config, tree_get(node->source, "config"),
+                        node->source->pos, walk_config_value, walk);
+    }
+    for (size_t i = 0; i < workflow->edge_count; i++)
+        walk_keys(walk, workflow->edges[i].source, edge_keys);
+}
+
+void mentions_walk(const struct workflow *root, const struct need_list *needs, mention_fn *visit,
+                   void *context)
+{
+    for (size_t i = 0; i < root->all_count; i++)
+        walk_workflow(&(struct walk){ root->all[i], visit, context });
+    VECTOR_EACH (need, needs)
+        if (need->type == NEED_VARIABLE && !strstr(need->name, "${"))
+            visit(context, &(struct mention){ need->workflow, need->name, need->pos,
+                                              .is_secret = true,
+                                              .is_optional = need->is_optional });
+}

@@ -1,0 +1,279 @@
+#include "weir/runner/readiness.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "environment.h"
+#include "mentions.h"
+#include "secrets.h"
+#include "weir/expr/template.h"
+#include "weir/model/config.h"
+#include "weir/os/files.h"
+#include "weir/services/python.h"
+
+/* The callables that one start of Python can check. */
+struct import_group {
+    const struct workflow *workflow;
+    char *interpreter;
+    struct text_list env, callables;
+    struct map faults; /* By callable. */
+    VECTOR(const struct need *) needs;
+};
+
+struct check {
+    const struct workflow *root;
+    bool is_trusted;
+    struct environment *environment;
+    struct problems *problems;
+    struct arena arena;
+    struct map reported, programs, import_groups;
+};
+
+static void check_mention(void *context, const struct mention *mention)
+{
+    struct check *check = context;
+    const struct json *var = json_get(mention->workflow->vars, mention->name);
+    if (mention->is_optional ||
+        environment_get(check->environment, mention->workflow, mention->name) ||
+        map_put(&check->reported, mention->name, check))
+        return;
+    if (var)
+        problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
+                     "the var %s refers to itself or to a variable that is not set", mention->name);
+    else
+        problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
+                     "the %s %s is not set: export it, or put it in .env beside the workflow",
+                     mention->is_secret ? "secret" : "variable", mention->name);
+}
+
+/* NULL if the text is only known at run time, or lacks a variable. */
+static const char *check_expand(struct check *check, const struct workflow *workflow,
+                                const char *text)
+{
+    return text && template_is_plain(text) ? environment_expand(check->environment, workflow, text)
+                                           : NULL;
+}
+
+static const char *need_owner(struct check *check, const struct need *need)
+{
+    return need->node ? arena_format(&check->arena, "node \"%s\"", need->node->id) : "an edge";
+}
+
+static bool check_program(struct check *check, const struct need *need, const char *name)
+{
+    /* A node with its own PATH or place may find what this machine's PATH lacks. */
+    if (need->node && need->type == NEED_PROGRAM && json_get_path(need->node->config, "env.PATH"))
+        return true;
+    const char *search_path = environment_get(check->environment, need->workflow, "PATH");
+    const char *key = arena_format(&check->arena, "%p %s", (const void *)need->workflow, name);
+    if (!map_has(&check->programs, key))
+        map_put(&check->programs, key,
+                path_find_program(name, search_path ? search_path : "/usr/bin:/bin",
+                                  need->workflow->folder));
+    return map_get(&check->programs, key) != NULL;
+}
+
+/* For the caller to free; NULL if it is not known yet. */
+static char *check_interpreter(struct check *check, const struct need *need, const char *written)
+{
+    const char *named = check_expand(check, need->workflow, written);
+    return written && !named ? NULL : environment_python(check->environment, need->workflow, named);
+}
+
+static void check_python(struct check *check, const struct need *need)
+{
+    char *interpreter = check_interpreter(check, need, need->name);
+    if (interpreter && !check_program(check, need, interpreter))
+        problems_add(check->problems, ERROR_NOT_FOUND, need->pos,
+                     "%s needs the Python interpreter %s, which was not found",
+                     need_owner(check, need), need->name ? need->name : interpreter);
+    free(interpreter);
+}
+
+static void check_file(struct check *check, const struct need *need, const char *name)
+{
+    char *path = path_join(need->workflow->folder, name);
+    bool may_look = check->is_trusted || path_is_inside(check->root->folder, path);
+    bool may_be_made = need->type == NEED_DATA_FILE &&
+                       (!need->node || need->node->in.count || need->workflow != check->root);
+    if (may_look && !may_be_made && !file_exists(path) && !folder_exists(path))
+        problems_add(check->problems, ERROR_NOT_FOUND, need->pos,
+                     "%s needs the file %s, which does not exist", need_owner(check, need), name);
+    free(path);
+}
+
+static struct json *check_known_env(struct check *check, const struct need *need)
+{
+    struct json *env = json_new_object();
+    JSON_EACH (member, need->node ? json_get(need->node->config, "env") : NULL) {
+        const char *value = check_expand(check, need->workflow, json_text(member, NULL));
+        if (value)
+            json_set_text(env, json_key(member), value);
+    }
+    return env;
+}
+
+static struct import_group *check_import_group(struct check *check, const struct need *need,
+                                               const char *interpreter)
+{
+    struct json *env = check_known_env(check, need);
+    struct buffer key = { 0 };
+    buffer_format(&key, "%p %s ", (const void *)need->workflow, interpreter);
+    json_write(&key, env, JSON_COMPACT);
+    struct import_group *group = map_get(&check->import_groups, key.bytes);
+    if (!group) {
+        group = NEW(struct import_group);
+        group->workflow = need->workflow;
+        group->interpreter = text_copy(interpreter);
+        environment_build(check->environment, need->workflow, env, &group->env);
+        map_put(&check->import_groups, key.bytes, group);
+    }
+    buffer_free(&key);
+    json_free(env);
+    return group;
+}
+
+static void check_queue_import(struct check *check, const struct need *need, const char *callable)
+{
+    char *interpreter = check_interpreter(check, need, need->detail);
+    if (interpreter && check_program(check, need, interpreter)) {
+        struct import_group *group = check_import_group(check, need, interpreter);
+        if (!map_put(&group->faults, callable, group))
+            text_list_add(&group->callables, callable);
+        VECTOR_PUSH(&group->needs, need);
+    }
+    free(interpreter);
+}
+
+static void check_imports(struct check *check, struct import_group *group)
+{
+    struct text_list faults = { 0 };
+    python_check_callables(group->interpreter, group->workflow->folder,
+                           (const char *const *)group->env.items, &group->callables, &faults);
+    for (size_t i = 0; i < faults.count; i++)
+        map_put(&group->faults, group->callables.items[i], faults.items[i]);
+    VECTOR_EACH (need, &group->needs) {
+        const char *callable = check_expand(check, group->workflow, (*need)->name);
+        const char *fault = map_get(&group->faults, callable);
+        if (*fault)
+            problems_add(check->problems, ERROR_NOT_FOUND, (*need)->pos, "%s cannot load %s: %s",
+                         need_owner(check, *need), callable, fault);
+    }
+    text_list_free(&faults);
+}
+
+static void import_group_free(void *value)
+{
+    struct import_group *group = value;
+    free(group->interpreter);
+    text_list_free(&group->env);
+    text_list_free(&group->callables);
+    map_free(&group->faults, NULL);
+    VECTOR_FREE(&group->needs);
+    free(group);
+}
+
+static void check_need(struct check *check, const struct need *need)
+{
+    const char *name = check_expand(check, need->workflow, need->name);
+    if (need->type == NEED_UNSUPPORTED)
+        problems_add(check->problems, need->is_optional ? ERROR_WARNING : ERROR_UNSUPPORTED,
+                     need->pos, "%s", need->name);
+    else if (need->type == NEED_PYTHON)
+        check_python(check, need);
+    else if (need->type == NEED_PROGRAM && name && !check_program(check, need, name))
+        problems_add(check->problems, ERROR_NOT_FOUND, need->pos,
+                     "%s needs the program %s, which was not found", need_owner(check, need), name);
+    else if ((need->type == NEED_FILE || need->type == NEED_DATA_FILE) && name)
+        check_file(check, need, name);
+    else if (need->type == NEED_CALLABLE && name && check->is_trusted)
+        check_queue_import(check, need, name);
+}
+
+struct probe {
+    struct check *check;
+    const struct workflow *workflow;
+};
+
+static struct json *probe_expand(void *context, const struct config_value *value,
+                                 struct error *error)
+{
+    const struct probe *probe = context;
+    const char *text = environment_expand(probe->check->environment, probe->workflow,
+                                          json_text(value->value, ""));
+    if (!text)
+        error_set(error, ERROR_NOT_FOUND, "a variable is not set");
+    return text ? json_new_text(text) : NULL;
+}
+
+static void check_probes(struct check *check, const struct workflow *workflow)
+{
+    for (size_t i = 0; i < workflow->node_count; i++) {
+        const struct node *node = &workflow->nodes[i];
+        if (!node->kind || !node->kind->probe)
+            continue;
+        struct json *config =
+            config_expand(FIELDS_OF(node->kind), node->config, NULL, node->source->pos,
+                          probe_expand, &(struct probe){ check, workflow }, NULL);
+        if (config)
+            node->kind->probe(workflow, node, config, check->problems);
+        json_free(config);
+    }
+}
+
+/* An import's exception or a service's reply may quote a secret. */
+static void check_hide_secrets(struct check *check, const struct need_list *needs, size_t first)
+{
+    struct json *secrets = secrets_find(check->environment, check->root, needs);
+    struct mask mask = { 0 };
+    JSON_EACH (secret, secrets)
+        mask_add(&mask, json_key(secret), json_text(secret, ""));
+    for (size_t i = first; i < check->problems->count; i++) {
+        char *clear = check->problems->items[i].message;
+        check->problems->items[i].message = text_masked(&mask, MASK_HIDE, clear);
+        free(clear);
+    }
+    mask_free(&mask);
+    json_free(secrets);
+}
+
+static bool workflow_needs_no_trust(const struct workflow *workflow)
+{
+    struct text_list lines = { 0 };
+    readiness_list_trust_needs(workflow, &lines);
+    bool is_harmless = lines.count == 0;
+    text_list_free(&lines);
+    return is_harmless;
+}
+
+void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems)
+{
+    struct check check = { .root = workflow,
+                           .is_trusted = is_trusted,
+                           .environment = environment_new(workflow, (const char *const *)environ),
+                           .problems = problems };
+    struct need_list needs = { .arena = &check.arena };
+    size_t first = problems->count;
+    if (environment_fault(check.environment))
+        problems_add(problems, ERROR_SYSTEM, workflow->source->pos, "%s",
+                     environment_fault(check.environment));
+    workflow_needs(workflow, &needs);
+    mentions_walk(workflow, &needs, check_mention, &check);
+    VECTOR_EACH (need, &needs)
+        if (!need->is_optional || need->type == NEED_UNSUPPORTED)
+            check_need(&check, need);
+    MAP_EACH (entry, &check.import_groups)
+        check_imports(&check, map_value(entry));
+    if (is_trusted || workflow_needs_no_trust(workflow))
+        for (size_t i = 0; i < workflow->all_count; i++)
+            check_probes(&check, workflow->all[i]);
+    if (problems->count > first)
+        check_hide_secrets(&check, &needs, first);
+
+    map_free(&check.import_groups, import_group_free);
+    map_free(&check.programs, free);
+    map_free(&check.reported, NULL);
+    VECTOR_FREE(&needs);
+    environment_free(check.environment);
+    arena_clear(&check.arena);
+}

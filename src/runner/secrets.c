@@ -1,0 +1,151 @@
+#include "secrets.h"
+
+#include <string.h>
+
+#include "mentions.h"
+
+struct search {
+    struct environment *environment;
+    struct map names;
+};
+
+static void search_note(void *context, const struct mention *mention)
+{
+    struct search *search = context;
+    if (mention->is_secret)
+        map_put(&search->names, mention->name, NULL);
+}
+
+static void secrets_add(struct json *secrets, const char *name, const char *value)
+{
+    char *label = text_copy(name);
+    for (int number = 2; json_get(secrets, label); number++) {
+        if (text_equal(json_get_text(secrets, label), value))
+            break;
+        free(label);
+        label = text_format("%s/%d", name, number);
+    }
+    json_set_text(secrets, label, value);
+    free(label);
+}
+
+struct json *secrets_find(struct environment *environment, const struct workflow *root,
+                          const struct need_list *needs)
+{
+    struct search search = { .environment = environment };
+    mentions_walk(root, needs, search_note, &search);
+    struct json *secrets = json_new_object();
+    for (size_t i = 0; i < root->all_count; i++) {
+        const struct text_list *lines = environment_lines(environment, root->all[i]);
+        /* Code can read any variable without naming it to weir, so the name's ending is enough. */
+        VECTOR_EACH (line, lines) {
+            char *name = environment_line_name(*line);
+            if (variable_name_is_secret(name) || map_has(&search.names, name))
+                secrets_add(secrets, name, *line + strlen(name) + 1);
+            free(name);
+        }
+    }
+    map_free(&search.names, NULL);
+    return secrets;
+}
+
+static struct payload *payload_masked(const struct mask *mask, enum mask_mode mode,
+                                      struct payload *payload)
+{
+    struct buffer read = { 0 }, changed = { 0 };
+    size_t size = payload_size(payload);
+    /* Reading a file through payload_bytes would keep it in memory for good. */
+    if (payload_path(payload)) {
+        payload_write_head(&read, payload, size);
+        size = read.size;
+    }
+    const char *bytes = payload_path(payload) ? read.bytes : payload_bytes(payload, NULL, NULL);
+    struct payload *result = NULL;
+    if (mask_touches(mask, mode, bytes, size)) {
+        mask_apply(mask, mode, &changed, bytes, size);
+        result = payload_from_bytes(changed.bytes, changed.size);
+    }
+    buffer_free(&read);
+    buffer_free(&changed);
+    return result ? result : payload_retain(payload);
+}
+
+struct payload *payload_cut(const struct mask *mask, struct payload *payload)
+{
+    if (!payload || !mask->count || payload_path(payload))
+        return payload_retain(payload);
+    return payload_masked(mask, MASK_CUT, payload);
+}
+
+struct payload *payload_restored(const struct mask *mask, struct payload *payload)
+{
+    if (!payload || !mask->count || payload_size(payload) > PAYLOAD_READ_LIMIT)
+        return payload_retain(payload);
+    return payload_masked(mask, MASK_RESTORE, payload);
+}
+
+struct record record_masked(const struct mask *mask, enum mask_mode mode,
+                            const struct record *record)
+{
+    struct record copy = *record;
+    copy.body =
+        mode == MASK_CUT ? payload_cut(mask, record->body) : payload_restored(mask, record->body);
+    copy.detail = record->detail ? json_new_object() : NULL;
+    /* The detail's own keys and numbers stay, even if a secret happens to read the same. */
+    JSON_EACH (member, record->detail) {
+        bool is_own = json_type(member) == JSON_NUMBER && !text_equal(json_key(member), "data");
+        json_add(copy.detail, json_key(member),
+                 is_own ? json_copy(member) : mask_apply_json(mask, mode, member));
+    }
+    return copy;
+}
+
+struct journal_reading {
+    const struct mask *mask;
+    record_fn *each;
+    void *context;
+};
+
+static bool journal_take_record(void *context, struct record *record)
+{
+    const struct journal_reading *reading = context;
+    if (!reading->mask->count) {
+        reading->each(reading->context, record);
+        return true;
+    }
+    struct record restored = record_masked(reading->mask, MASK_RESTORE, record);
+    reading->each(reading->context, &restored);
+    record_clear(&restored);
+    return true;
+}
+
+bool journal_read_restored(struct store *store, const struct mask *mask, record_fn *each,
+                           void *context, struct error *error)
+{
+    return store_read_records(store, 0, journal_take_record,
+                              &(struct journal_reading){ mask, each, context }, error);
+}
+
+struct json *json_with_texts_cut(const struct mask *mask, const struct json *value)
+{
+    bool is_array = json_type(value) == JSON_ARRAY;
+    if (!is_array && json_type(value) != JSON_OBJECT)
+        return json_text(value, NULL) ? mask_apply_json(mask, MASK_CUT, value) : json_copy(value);
+    struct json *copy = is_array ? json_new_array() : json_new_object();
+    JSON_EACH (member, value) {
+        if (is_array)
+            json_append(copy, json_with_texts_cut(mask, member));
+        else
+            json_add(copy, json_key(member), json_with_texts_cut(mask, member));
+    }
+    return copy;
+}
+
+char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text)
+{
+    struct buffer out = { 0 };
+    if (!text)
+        return NULL;
+    mask_apply(mask, mode, &out, text, strlen(text));
+    return buffer_take(&out);
+}

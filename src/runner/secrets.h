@@ -1,0 +1,28 @@
+/* Which values are secret, and keeping them out of what is stored. */
+#pragma once
+
+#include "environment.h"
+#include "weir/base/mask.h"
+#include "weir/model/kind.h"
+#include "weir/sched/sched.h"
+#include "weir/store/store.h"
+
+/* An object from label to value, in a fixed order, for the caller to free. A label is the
+ * variable's name, with a suffix if subgraphs give it several values. */
+struct json *secrets_find(struct environment *environment, const struct workflow *root,
+                          const struct need_list *needs);
+
+/* Each result is the caller's, and each takes NULL. A payload in a file has been cut already. */
+struct payload *payload_cut(const struct mask *mask, struct payload *payload);
+/* One too large for memory keeps its markers until it is streamed. */
+struct payload *payload_restored(const struct mask *mask, struct payload *payload);
+/* A copy, for record_clear, with its body and detail cut or restored. */
+struct record record_masked(const struct mask *mask, enum mask_mode mode,
+                            const struct record *record);
+/* Hands each stored record to each, with its secrets put back. */
+bool journal_read_restored(struct store *store, const struct mask *mask, record_fn *each,
+                           void *context, struct error *error);
+/* A copy with secrets cut from its texts alone: keys and numbers may be weir's own. */
+struct json *json_with_texts_cut(const struct mask *mask, const struct json *value);
+/* For the caller to free. */
+char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text);

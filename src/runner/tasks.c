@@ -1,0 +1,447 @@
+#include "tasks.h"
+
+#include <stdio.h>
+
+#include "items.h"
+#include "python_pool.h"
+#include "step_env.h"
+#include "step_process.h"
+#include "weir/model/config.h"
+#include "weir/model/schema.h"
+#include "weir/nodes/edge_call.h"
+#include "weir/os/clock.h"
+#include "weir/store/log.h"
+#include "workspace.h"
+
+struct service_instance {
+    const struct shared_service *service;
+    void *instance;
+};
+
+struct alarm {
+    struct executor *executor;
+    struct task_id id;
+    int64_t time_ms;
+    struct alarm *next, **link;
+};
+
+struct tasks {
+    struct map running; /* By task_key; children are not in it. */
+    VECTOR(struct part *) ended;
+    VECTOR(struct service_instance) services;
+    struct alarm *alarms;
+};
+
+struct task_key {
+    char text[48];
+};
+
+static const struct task_host task_host;
+
+static struct task_key task_key_of(struct task_id id)
+{
+    struct task_key key;
+    snprintf(key.text, sizeof key.text, "%d.%d.%d.%d", id.scope, id.visit, id.item, id.attempt);
+    return key;
+}
+
+struct tasks *tasks_new(void)
+{
+    return NEW(struct tasks);
+}
+
+void tasks_free(struct executor *executor)
+{
+    struct tasks *tasks = executor->tasks;
+    for (struct alarm *alarm = tasks->alarms, *next; alarm; alarm = next) {
+        next = alarm->next;
+        free(alarm);
+    }
+    VECTOR_FREE(&tasks->ended);
+    free(tasks);
+}
+
+struct hosted_task *task_hosted(struct task *task)
+{
+    return (struct hosted_task *)task;
+}
+
+static struct hosted_task *hosted_new(struct executor *executor, const struct node_kind *kind,
+                                      struct task task)
+{
+    struct hosted_task *hosted = NEW(struct hosted_task);
+    *hosted = (struct hosted_task){
+        .task = task, .executor = executor, .kind = kind, .result = TASK_RESULT_EMPTY
+    };
+    for (size_t i = 0; i < COUNT_OF(hosted->logs); i++)
+        hosted->logs[i] = (struct mask_stream){ .mask = &executor->setup.mask, .mode = MASK_HIDE };
+    return hosted;
+}
+
+void tasks_discard(struct hosted_task *hosted)
+{
+    for (size_t i = 0; i < COUNT_OF(hosted->logs); i++) {
+        size_t size;
+        const char *rest = mask_stream_flush(&hosted->logs[i], &size);
+        if (size)
+            store_log(hosted->executor->store, hosted->task.id, i, rest, size);
+        mask_stream_free(&hosted->logs[i]);
+    }
+    if (hosted->as_part)
+        message_list_free(&hosted->task.inputs);
+    VECTOR_FREE(&hosted->parts);
+    arena_clear(&hosted->arena);
+    free(hosted);
+}
+
+static void hosted_settle(struct hosted_task *hosted)
+{
+    if (!hosted->is_finished || hosted->parts.count)
+        return;
+    struct executor *executor = hosted->executor;
+    if (hosted->as_part) {
+        part_end(hosted->as_part, &hosted->result);
+    } else {
+        map_remove(&executor->tasks->running, task_key_of(hosted->task.id).text);
+        executor_post(executor, (struct event){ .type = EVENT_TASK_ENDED,
+                                                .task = hosted->task.id,
+                                                .result = &hosted->result });
+    }
+    tasks_discard(hosted);
+}
+
+static void hosted_cancel(struct hosted_task *hosted)
+{
+    bool was_stopping = hosted->is_finished || hosted->is_cancelled;
+    hosted->is_cancelled = true;
+    if (!was_stopping && hosted->kind->cancel)
+        hosted->kind->cancel(&hosted->task);
+}
+
+struct part *part_new(struct task *task, task_done_fn *done, void *context)
+{
+    struct part *part = NEW(struct part);
+    *part = (struct part){ .owner = task_hosted(task), .done = done, .context = context };
+    VECTOR_PUSH(&part->owner->parts, part);
+    return part;
+}
+
+void part_end(struct part *part, struct task_result *result)
+{
+    part->is_over = true;
+    part->result = *result;
+    *result = TASK_RESULT_EMPTY;
+    VECTOR_PUSH(&part->owner->executor->tasks->ended, part);
+}
+
+void result_fail(struct task_result *result, struct error *error)
+{
+    free(result->error);
+    result->failed = true;
+    result->error = error_describe(error);
+    error_clear(error);
+}
+
+void part_fail(struct part *part, struct error *error)
+{
+    struct task_result result = TASK_RESULT_EMPTY;
+    result_fail(&result, error);
+    part_end(part, &result);
+}
+
+static void part_deliver(struct part *part)
+{
+    struct hosted_task *owner = part->owner;
+    for (size_t i = 0; i < owner->parts.count; i++)
+        if (owner->parts.items[i] == part)
+            VECTOR_REMOVE(&owner->parts, i);
+    if (part->is_cancelled && !part->result.failed)
+        result_fail(&part->result, &(struct error){ .message = text_copy("cancelled") });
+    if (owner->is_finished) {
+        task_result_clear(&part->result);
+        hosted_settle(owner);
+    } else {
+        part->done(part->context, &part->result);
+    }
+    free(part);
+}
+
+bool tasks_have_news(const struct executor *executor)
+{
+    return executor->tasks->ended.count > 0;
+}
+
+void tasks_deliver(struct executor *executor)
+{
+    struct tasks *tasks = executor->tasks;
+    for (size_t i = 0; i < tasks->ended.count; i++)
+        part_deliver(tasks->ended.items[i]);
+    tasks->ended.count = 0;
+}
+
+static void host_cancel_parts(struct task *task)
+{
+    VECTOR_EACH (part, &task_hosted(task)->parts) {
+        bool was_stopping = (*part)->is_over || (*part)->is_cancelled;
+        (*part)->is_cancelled = true;
+        if (!was_stopping)
+            (*part)->cancel(*part);
+    }
+}
+
+static void host_finish(struct task *task, struct task_result *result)
+{
+    struct hosted_task *hosted = task_hosted(task);
+    hosted->result = *result;
+    hosted->is_finished = true;
+    *result = TASK_RESULT_EMPTY;
+    host_cancel_parts(task);
+    hosted_settle(hosted);
+}
+
+static void host_log(struct task *task, enum log_stream stream, const char *bytes, size_t size)
+{
+    struct hosted_task *hosted = task_hosted(task);
+    const char *safe = mask_stream_add(&hosted->logs[stream], bytes, &size);
+    if (size)
+        store_log(hosted->executor->store, task->id, stream, safe, size);
+}
+
+static const char *host_workspace(struct task *task, struct error *error)
+{
+    return workspace_get(task_hosted(task)->executor, task, error);
+}
+
+static const char *host_variable(struct task *task, const char *name)
+{
+    return environment_get(task_hosted(task)->executor->setup.environment, task->workflow, name);
+}
+
+static void host_environment(struct task *task, struct text_list *lines)
+{
+    step_env_build(task_hosted(task), NULL, lines, NULL);
+}
+
+static void *host_service(struct task *task, const struct shared_service *service)
+{
+    struct tasks *tasks = task_hosted(task)->executor->tasks;
+    VECTOR_EACH (known, &tasks->services)
+        if (known->service == service)
+            return known->instance;
+    void *instance = service->create(task->loop);
+    VECTOR_PUSH(&tasks->services, (struct service_instance){ service, instance });
+    return instance;
+}
+
+void tasks_end_services(struct executor *executor)
+{
+    struct tasks *tasks = executor->tasks;
+    while (tasks->services.count) {
+        struct service_instance last = tasks->services.items[--tasks->services.count];
+        last.service->destroy(last.instance);
+    }
+    VECTOR_FREE(&tasks->services);
+}
+
+static void child_cancel(struct part *part)
+{
+    hosted_cancel(part->work);
+}
+
+static void host_run_child(struct task *task, const struct node_kind *kind,
+                           const struct json *config, const struct message_list *inputs,
+                           task_done_fn *done, void *context)
+{
+    struct hosted_task *child = hosted_new(task_hosted(task)->executor, kind, *task);
+    struct json *own = json_in_arena(&child->arena, config ? json_copy(config) : json_new_object());
+    config_add_defaults(FIELDS_OF(kind), own);
+    child->task.config = own;
+    child->task.memo = NULL;
+    child->task.work = NULL;
+    child->task.inputs = (struct message_list){ 0 };
+    for (size_t i = 0; inputs && i < inputs->count; i++)
+        message_list_add(&child->task.inputs, inputs->items[i]);
+    child->as_part = part_new(task, done, context);
+    child->as_part->cancel = child_cancel;
+    child->as_part->work = child;
+    kind->start(&child->task);
+}
+
+static void question_withdraw(struct part *part)
+{
+    part_fail(part, &(struct error){ .message = text_copy("the question was withdrawn") });
+}
+
+static void host_ask(struct task *task, const char *text, task_done_fn *done, void *context)
+{
+    part_new(task, done, context)->cancel = question_withdraw;
+    executor_post(task_hosted(task)->executor,
+                  (struct event){ .type = EVENT_TASK_ASKED, .task = task->id, .text = text });
+}
+
+/* The oldest open question with this number, of a task or of its children. */
+static struct part *question_find(const struct hosted_task *hosted, int32_t prompt)
+{
+    for (size_t i = 0; hosted && i < hosted->parts.count; i++) {
+        struct part *part = hosted->parts.items[i];
+        if (!part->is_over && part->cancel == child_cancel)
+            part = question_find(part->work, prompt);
+        if (part && !part->is_over && part->cancel == question_withdraw && part->prompt == prompt)
+            return part;
+    }
+    return NULL;
+}
+
+static struct hosted_task *tasks_find(const struct executor *executor, struct task_id id)
+{
+    return map_get(&executor->tasks->running, task_key_of(id).text);
+}
+
+void tasks_note_question(struct executor *executor, struct task_id id, int32_t prompt)
+{
+    struct part *question = question_find(tasks_find(executor, id), 0);
+    if (question)
+        question->prompt = prompt;
+}
+
+void tasks_answer(struct executor *executor, struct task_id id, int32_t prompt, const char *text)
+{
+    struct part *question = question_find(tasks_find(executor, id), prompt);
+    struct task_result result = TASK_RESULT_EMPTY;
+    if (question && text) {
+        message_list_add_text(&result.outputs, text, ROLE_USER);
+        part_end(question, &result);
+    } else if (question) {
+        question_withdraw(question);
+    }
+}
+
+static const struct task_host task_host = {
+    .finish = host_finish,
+    .log = host_log,
+    .workspace = host_workspace,
+    .variable = host_variable,
+    .environment = host_environment,
+    .service = host_service,
+    .each_item = items_each_outcome,
+    .run_process = step_process_run,
+    .call_python = python_pool_call,
+    .run_child = host_run_child,
+    .ask = host_ask,
+    .cancel_parts = host_cancel_parts,
+};
+
+static struct json *runs_on_expand(void *context, const struct config_value *value,
+                                   struct error *error)
+{
+    const char *text = json_text(value->value, "");
+    struct task *task = context;
+    const char *expanded =
+        environment_expand(task_hosted(task)->executor->setup.environment, task->workflow, text);
+    if (!expanded)
+        error_set(error, ERROR_NOT_FOUND, "a variable in %s is not set", text);
+    return expanded ? json_new_text(expanded) : NULL;
+}
+
+static bool hosted_expand(struct hosted_task *hosted, struct error *error)
+{
+    struct task *task = &hosted->task;
+    task->config =
+        json_in_arena(&hosted->arena, sched_config(hosted->executor->sched, task->id, error));
+    if (!task->config || !task->node->runs_on)
+        return task->config != NULL;
+    hosted->runs_on = json_in_arena(
+        &hosted->arena,
+        config_expand(FIELDS_OF(field_find(node_fields, "runs_on")), task->node->runs_on, NULL,
+                      task->node->source->pos, runs_on_expand, task, error));
+    return hosted->runs_on != NULL;
+}
+
+struct hosted_task *tasks_prepare(struct executor *executor, const struct effect *effect,
+                                  struct error *error)
+{
+    bool is_call = effect->type == EFFECT_CALL;
+    struct task task = {
+        .id = effect->task,
+        .workflow = effect->workflow,
+        .node = effect->node,
+        .config = effect->config,
+        .inputs = effect->inputs ? *effect->inputs : (struct message_list){ 0 },
+        .item = effect->item,
+        .state = sched_state(executor->sched, effect->task, NULL),
+        .memo = effect->memo,
+        .run_id = executor->id.text,
+        .folder = effect->workflow->folder,
+        .jobs = (int)json_integer(json_get(executor->setup.settings, "jobs"), 0),
+        .loop = executor->loop,
+        .watchdog = executor->watchdog,
+        .host = &task_host,
+    };
+    struct hosted_task *hosted =
+        hosted_new(executor, is_call ? &edge_call_kind : effect->node->kind, task);
+    if (is_call || hosted_expand(hosted, error))
+        return hosted;
+    tasks_discard(hosted);
+    return NULL;
+}
+
+void tasks_run(struct executor *executor, const struct effect *effect,
+               void (*start)(struct task *task))
+{
+    struct error error = { 0 };
+    struct hosted_task *hosted = tasks_prepare(executor, effect, &error);
+    if (hosted) {
+        map_put(&executor->tasks->running, task_key_of(effect->task).text, hosted);
+        start(&hosted->task);
+        return;
+    }
+    struct task_result result = TASK_RESULT_EMPTY;
+    result_fail(&result, &error);
+    result.is_final = true;
+    executor_post(executor, (struct event){
+                                .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
+}
+
+void tasks_start(struct executor *executor, const struct effect *effect)
+{
+    tasks_run(executor, effect,
+              effect->type == EFFECT_CALL ? edge_call_kind.start : effect->node->kind->start);
+}
+
+void tasks_cancel(struct executor *executor, struct task_id id)
+{
+    struct hosted_task *hosted = tasks_find(executor, id);
+    if (hosted)
+        hosted_cancel(hosted);
+}
+
+bool tasks_are_busy(const struct executor *executor)
+{
+    return map_count(&executor->tasks->running) > 0 || items_are_busy(executor);
+}
+
+/* The loop's clock is not the wall clock, so the time is checked again. */
+static void alarm_ring(void *context)
+{
+    struct alarm *alarm = context;
+    int64_t early_ms = alarm->time_ms - clock_wall_ms();
+    if (early_ms > 0) {
+        loop_after(alarm->executor->loop, early_ms, alarm_ring, alarm);
+        return;
+    }
+    executor_post(alarm->executor, (struct event){ .type = EVENT_WAKE, .task = alarm->id });
+    *alarm->link = alarm->next;
+    if (alarm->next)
+        alarm->next->link = alarm->link;
+    free(alarm);
+}
+
+void tasks_wake_at(struct executor *executor, struct task_id id, int64_t time_ms)
+{
+    struct alarm *alarm = NEW(struct alarm), **first = &executor->tasks->alarms;
+    *alarm = (struct alarm){ executor, id, time_ms, .next = *first, .link = first };
+    if (*first)
+        (*first)->link = &alarm->next;
+    *first = alarm;
+    alarm_ring(alarm);
+}
