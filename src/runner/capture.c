@@ -63,7 +63,8 @@ void capture_finish(struct capture *capture, struct task_result *result)
     if (capture->error.code)
         result_fail(result, &capture->error);
     else
-        message_list_add(&result->outputs, (struct message){ .body = body, .role = ROLE_ASSISTANT });
+        message_list_add(&result->outputs,
+                         (struct message){ .body = body, .role = ROLE_ASSISTANT });
     payload_release(body);
     mask_stream_free(&capture->cut);
     buffer_free(&capture->memory);

@@ -59,7 +59,8 @@ static void layer_add(struct environment *environment, const struct workflow *wo
         map_put(&layer->vars, json_key(member), var);
     }
     if (!outer || !text_equal(outer->workflow->home, workflow->home)) {
-        struct json *dotenv = json_in_arena(arena, dotenv_load(workflow->home, &environment->fault));
+        struct json *dotenv =
+            json_in_arena(arena, dotenv_load(workflow->home, &environment->fault));
         JSON_EACH (member, dotenv)
             map_put(&layer->dotenv, json_key(member), json_text(member, ""));
     }

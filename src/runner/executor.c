@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "items.h"
+#include "launch.h"
 #include "prompts.h"
 #include "python_pool.h"
 #include "secrets.h"
@@ -34,8 +35,7 @@ void executor_report(struct executor *executor, const struct error *error)
         return;
     executor->has_reported = true;
     char *reason = text_masked(&executor->setup.mask, MASK_HIDE, error->code ? error->message : "");
-    dprintf(REPORT_FD, "%c%s", '0' + error->code, reason);
-    close(REPORT_FD);
+    report_send(error->code, reason);
     free(reason);
 }
 

@@ -8,8 +8,6 @@
 #include "weir/sched/sched.h"
 
 #define DEFAULT_JOBS 32
-/* Where a new executor says, once, that it has taken up its work or why it has not. */
-#define REPORT_FD 3
 
 struct queued_event {
     struct event event;

@@ -8,11 +8,11 @@
 #include "launch.h"
 #include "prompts.h"
 #include "python_pool.h"
+#include "request_transfer.h"
 #include "rerun.h"
 #include "secrets.h"
 #include "step_files.h"
 #include "tasks.h"
-#include "weir/format/bundle.h"
 #include "weir/os/clock.h"
 #include "weir/os/files.h"
 #include "weir/os/host.h"
@@ -166,11 +166,6 @@ static void executor_start_sched(struct executor *executor, const struct run_req
 static bool executor_create(struct executor *executor, const struct run_request *request,
                             struct error *error)
 {
-    char *files = path_join(executor->folder, "bundle");
-    bool is_unpacked = bundle_unpack(request->workflow, files, error);
-    free(files);
-    if (!is_unpacked)
-        return false;
     setup_create(&executor->setup, request);
     python_pool_warm(executor);
     if (!rerun_open(executor, error) || !rerun_copy_workspace(executor, error) ||
@@ -309,13 +304,12 @@ static bool executor_claim(struct executor *executor, struct error *error)
     return true;
 }
 
-int executor_main(const char *run_id)
+static int executor_run_stored(struct run_id id)
 {
-    struct executor executor = { 0 };
+    struct executor executor = { .id = id };
     struct error error = { 0 };
-    snprintf(executor.id.text, sizeof executor.id.text, "%s", run_id);
     bool is_claimed = executor_begin(&executor, &error) &&
-                      (executor.store = store_open(run_id, &error)) &&
+                      (executor.store = store_open(id.text, &error)) &&
                       executor_claim(&executor, &error);
     bool has_started = is_claimed && executor_restore(&executor, &error);
     if (has_started)
@@ -326,5 +320,18 @@ int executor_main(const char *run_id)
     if (is_claimed && !error.code)
         executor_hand_over(&executor, !has_started);
     executor_free(&executor, &error);
+    return status;
+}
+
+int executor_main(const char *run_id)
+{
+    struct run_id id;
+    struct arena arena = { 0 };
+    struct run_request request = { 0 };
+    snprintf(id.text, sizeof id.text, "%s", run_id);
+    int status = request_receive(&arena, &request) ? executor_run_new(&request, id)
+                                                   : executor_run_stored(id);
+    workflow_free(request.workflow);
+    arena_clear(&arena);
     return status;
 }

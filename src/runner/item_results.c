@@ -71,7 +71,8 @@ static bool outcome_take(struct result_walk *walk, enum node_status status,
     struct item_outcome outcome = { walk->index, item, result->data, status, result->error };
     bool goes_on = item && outcomes->visit(outcomes->context, &outcome, walk->error);
     json_free(item);
-    return goes_on || error_set(walk->error, ERROR_SYSTEM, "the run's copy of the items is cut short");
+    return goes_on ||
+           error_set(walk->error, ERROR_SYSTEM, "the run's copy of the items is cut short");
 }
 
 bool items_each_outcome(struct task *task, item_outcome_fn *visit, void *context,
@@ -124,7 +125,8 @@ void items_collect(struct executor *executor, const struct effect *effect)
     }
     struct error error = { 0 };
     struct task_result result = TASK_RESULT_EMPTY;
-    struct list_walk listing = { .walk = { executor, list_take, effect->task.visit, .error = &error },
+    struct list_walk listing = { .walk = { executor, list_take, effect->task.visit,
+                                           .error = &error },
                                  .list.executor = executor };
     buffer_add_byte(&listing.pending, '[');
     if (!walk_run(&listing.walk))
@@ -133,6 +135,7 @@ void items_collect(struct executor *executor, const struct effect *effect)
     capture_add(&listing.list, listing.pending.bytes, listing.pending.size);
     capture_finish(&listing.list, &result);
     buffer_free(&listing.pending);
-    executor_post(executor, (struct event){
-                                .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
+    executor_post(
+        executor,
+        (struct event){ .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
 }

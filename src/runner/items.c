@@ -119,8 +119,9 @@ void items_open(struct executor *executor, struct effect *effect)
     if (planner)
         planner->kind->items->plan(&planner->task, &opening->plan, &opening->error);
     if (!opening->error.code) {
-        opening->copy = item_copy_new(executor, effect->task.visit, effect->list,
-                                      effect->workflow->folder, opening->plan.path, &opening->error);
+        opening->copy =
+            item_copy_new(executor, effect->task.visit, effect->list, effect->workflow->folder,
+                          opening->plan.path, &opening->error);
         effect->list = NULL;
     }
     if (planner)

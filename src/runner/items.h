@@ -19,7 +19,7 @@ void items_store(struct executor *executor, const struct record *record);
 void items_close(struct executor *executor, int32_t visit);
 
 /* As sched_reader's item and item_statuses, with the executor as context. */
-struct json *items_read(void *executor, int32_t visit, int32_t item, struct error *error);
+struct json *items_read(void *context, int32_t visit, int32_t item, struct error *error);
 bool items_read_statuses(void *executor, int32_t visit, item_status_fn *each, void *context,
                          struct error *error);
 /* As task_host.each_item. */

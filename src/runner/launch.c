@@ -2,10 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "executor.h"
+#include "request_transfer.h"
+#include "weir/format/bundle.h"
 #include "weir/os/files.h"
 #include "weir/os/host.h"
 #include "weir/os/lock.h"
@@ -14,6 +17,7 @@
 #include "weir/runner/readiness.h"
 #include "weir/store/index.h"
 
+#define REPORT_FD 3
 #define EXECUTOR_STDERR_FILE "executor.err"
 
 struct hash run_family(const char *run_folder)
@@ -76,7 +80,13 @@ static bool channel_open(struct channel *channel, const char *run_folder, struct
     return false;
 }
 
-/* Waits for the report, a digit for its error code and then the message, and closes the channel. */
+void report_send(enum error_code code, const char *message)
+{
+    dprintf(REPORT_FD, "%c%s", '0' + code, message);
+    close(REPORT_FD);
+}
+
+/* Waits for the report and closes the channel. */
 static bool channel_await(struct channel *channel, struct error *error)
 {
     struct buffer report = { 0 };
@@ -124,6 +134,28 @@ static bool request_check_trust(const struct run_request *request, struct error 
     return is_harmless;
 }
 
+/* Runs in the forked child. A rerun opens the earlier run's store, and SQLite cannot do that safely
+ * in a copy of a process that may have it open too: hence the exec. */
+static int executor_take_over(const struct run_request *request, struct run_id id,
+                              const char *folder)
+{
+    struct error error = { 0 };
+    char *files = path_join(folder, "bundle");
+    bool is_unpacked = bundle_unpack(request->workflow, files, &error);
+    free(files);
+    if (is_unpacked && !request->earlier_run)
+        return executor_run_new(request, id);
+    if (is_unpacked && request_send(request, &error)) {
+        char *program = host_program_path();
+        execl(program, program, EXECUTOR_COMMAND, id.text, (char *)NULL);
+        error_from_errno(&error, "cannot start %s", program);
+        free(program);
+    }
+    report_send(error.code, error.message);
+    error_clear(&error);
+    return 1;
+}
+
 static bool executor_fork(const struct run_request *request, struct run_id id, const char *folder,
                           struct error *error)
 {
@@ -132,7 +164,7 @@ static bool executor_fork(const struct run_request *request, struct run_id id, c
         return false;
     pid_t pid = host_fork_detached(channel.stderr_fd, channel.report[1]);
     if (pid == 0)
-        exit(executor_run_new(request, id));
+        exit(executor_take_over(request, id, folder));
     if (pid < 0)
         error_from_errno(error, "cannot start the run's executor");
     return channel_await(&channel, error);

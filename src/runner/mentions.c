@@ -32,10 +32,10 @@ static void walk_text(const struct walk *walk, const char *text, struct source_p
     struct text_list names = { 0 };
     variables_list(&names, text);
     VECTOR_EACH (name, &names)
-        walk->visit(walk->context,
-                    &(struct mention){ walk->workflow, *name, pos,
-                                       .is_secret =
-                                           is_credential || variable_name_is_secret(*name) });
+        walk->visit(
+            walk->context,
+            &(struct mention){ walk->workflow, *name, pos,
+                               .is_secret = is_credential || variable_name_is_secret(*name) });
     text_list_free(&names);
 }
 
@@ -64,17 +64,17 @@ static void walk_workflow(struct walk *walk)
 {
     static const char *const workflow_keys[] = { "vars", "succeed_when", "set_on_start",
                                                  "set_on_failure", NULL };
-    static const char *const node_keys[] = { "gate", "fail_when", "failure_text", "each",
-                                             "set",  "runs_on",   NULL };
+    static const char *const node_keys[] = { "gate",    "fail_when", "failure_text", "each", "set",
+                                             "runs_on", NULL };
     static const char *const edge_keys[] = { "when", "set", NULL };
     const struct workflow *workflow = walk->workflow;
     walk_keys(walk, workflow->source, workflow_keys);
     const struct tree *secrets = tree_get(workflow->source, "secrets");
     const struct tree *written = secrets && secrets->first ? secrets->first : secrets;
     JSON_EACH (name, workflow->secrets) {
-        walk->visit(walk->context, &(struct mention){ workflow, json_text(name, ""),
-                                                      written ? written->pos : NOWHERE,
-                                                      .is_secret = true });
+        walk->visit(walk->context,
+                    &(struct mention){ workflow, json_text(name, ""),
+                                       written ? written->pos : NOWHERE, .is_secret = true });
         written = written ? written->next : NULL;
     }
     for (const struct node *node = workflow->nodes; node < workflow->nodes + workflow->node_count;
@@ -95,7 +95,7 @@ void mentions_walk(const struct workflow *root, const struct need_list *needs, m
         walk_workflow(&(struct walk){ root->all[i], visit, context });
     VECTOR_EACH (need, needs)
         if (need->type == NEED_VARIABLE && !strstr(need->name, "${"))
-            visit(context, &(struct mention){ need->workflow, need->name, need->pos,
-                                              .is_secret = true,
-                                              .is_optional = need->is_optional });
+            visit(context,
+                  &(struct mention){ need->workflow, need->name, need->pos, .is_secret = true,
+                                     .is_optional = need->is_optional });
 }

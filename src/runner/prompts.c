@@ -103,7 +103,8 @@ static void shown_add_work(struct json *shown, struct executor *executor, struct
     const struct field *code = kind_code_field(node->kind, config);
     struct buffer summary = { 0 };
     node->kind->describe(node, &summary);
-    json_set_text(shown, "command", code ? json_get_text(config, code->key) : buffer_text(&summary));
+    json_set_text(shown, "command",
+                  code ? json_get_text(config, code->key) : buffer_text(&summary));
     struct json *values = json_set(shown, "values", json_new_object());
     shown_add_settings(values, node, config, code);
     if (field_find(FIELDS_OF(node->kind), "env"))
@@ -166,7 +167,8 @@ static void announcement_add_env(struct text_list *env, struct executor *executo
             text_list_add(env, *line);
     text_list_give(env, text_format("WEIR_RUN_ID=%s", executor->id.text));
     text_list_give(env, text_format("WEIR_WORKFLOW=%s", executor->setup.workflow->name));
-    text_list_give(env, text_format("WEIR_NODE=%s", json_text(json_get(record->detail, "node"), "")));
+    text_list_give(env,
+                   text_format("WEIR_NODE=%s", json_text(json_get(record->detail, "node"), "")));
     text_list_give(env, text_format("WEIR_PROMPT_ID=p%d", record->subject));
     text_list_give(env, text_format("WEIR_PROMPT_KIND=%s",
                                     record->status == PROMPT_GATE ? "gate" : "question"));

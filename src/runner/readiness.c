@@ -199,8 +199,8 @@ static struct json *probe_expand(void *context, const struct config_value *value
                                  struct error *error)
 {
     const struct probe *probe = context;
-    const char *text = environment_expand(probe->check->environment, probe->workflow,
-                                          json_text(value->value, ""));
+    const char *text =
+        environment_expand(probe->check->environment, probe->workflow, json_text(value->value, ""));
     if (!text)
         error_set(error, ERROR_NOT_FOUND, "a variable is not set");
     return text ? json_new_text(text) : NULL;

@@ -16,7 +16,8 @@ struct rerun {
     struct reuse *reuse;
     struct payload *input;
     struct json *given_state;
-    /* For items that have moved: the good ones of the visits in indexed, sorted by visit and key. */
+    /* For items that have moved: the good ones of the visits in indexed, sorted by visit and key.
+     */
     VECTOR(struct keyed_item) keys;
     VECTOR(int32_t) indexed;
 };
@@ -43,7 +44,8 @@ bool rerun_open(struct executor *executor, struct error *error)
     struct workflow *earlier = rerun->store ? runner_read_workflow(rerun->store, error) : NULL;
     if (earlier)
         rerun->reuse = reuse_new(earlier, from ? workflow_find_node(setup->workflow, from) : NULL);
-    if (earlier && journal_read_restored(rerun->store, &setup->mask, rerun_take_record, rerun, error))
+    if (earlier &&
+        journal_read_restored(rerun->store, &setup->mask, rerun_take_record, rerun, error))
         executor->rerun = rerun;
     else
         rerun_free(rerun);
@@ -168,9 +170,9 @@ bool rerun_earlier_item(void *context, int32_t earlier_visit, int32_t item,
         return false;
     rerun_index_visit(rerun, earlier_visit);
     struct keyed_item wanted = { strtoull(search.key.hex, NULL, 16), .visit = earlier_visit };
-    const struct keyed_item *moved =
-        rerun->keys.count ? bsearch(&wanted, rerun->keys.items, rerun->keys.count, sizeof wanted,
-                                    keyed_item_compare)
-                          : NULL;
+    const struct keyed_item *moved = rerun->keys.count
+                                         ? bsearch(&wanted, rerun->keys.items, rerun->keys.count,
+                                                   sizeof wanted, keyed_item_compare)
+                                         : NULL;
     return moved && row_search_at(&search, rerun->store, earlier_visit, moved->item);
 }

@@ -13,5 +13,5 @@ struct reuse *rerun_reuse(const struct rerun *rerun);
 void rerun_fill_start(const struct rerun *rerun, struct sched_start *start);
 bool rerun_copy_workspace(struct executor *executor, struct error *error);
 /* As sched_reader.earlier_item, with the executor as context. */
-bool rerun_earlier_item(void *executor, int32_t earlier_visit, int32_t item,
+bool rerun_earlier_item(void *context, int32_t earlier_visit, int32_t item,
                         const struct json *value, struct task_result *result);

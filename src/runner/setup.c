@@ -14,16 +14,64 @@
 
 /* These differ from one terminal or login to the next. */
 static const char *const passing_variables[] = {
-    "_",         "PWD",       "OLDPWD",      "SHLVL",        "TERM",        "TERM_*",
-    "TERMINFO*", "TERMCAP",   "TERMINAL_*",  "TERMINATOR_*", "COLORTERM",   "COLORFGBG",
-    "COLUMNS",   "LINES",     "LS_COLORS",   "NO_COLOR",     "TMUX*",       "STY",
-    "WINDOW*",   "ZELLIJ*",   "DISPLAY",     "WAYLAND_*",    "XAUTHORITY",  "XTERM_*",
-    "VTE_*",     "KITTY_*",   "ALACRITTY_*", "WEZTERM_*",    "KONSOLE_*",   "GNOME_*",
-    "GHOSTTY_*", "ITERM_*",   "WT_*",        "WSL_*",        "VSCODE_*",    "SSH_*",
-    "GPG_TTY",   "DBUS_*",    "XDG_SEAT*",   "XDG_SESSION*", "XDG_VTNR",    "XDG_RUNTIME_DIR",
-    "SESSION_*", "DESKTOP_*", "SUDO_*",      "USER",         "LOGNAME",     "MAIL",
-    "MOTD_*",    "PS[0-4]",   "PROMPT_COMMAND", "HIST[CFS]*", "STARSHIP_*", "INVOCATION_ID",
-    "JOURNAL_STREAM", "SYSTEMD_EXEC_PID", "WEIR_*", "MAC_ALLOW_UNSAFE_CODE_EXECUTION",
+    "_",
+    "PWD",
+    "OLDPWD",
+    "SHLVL",
+    "TERM",
+    "TERM_*",
+    "TERMINFO*",
+    "TERMCAP",
+    "TERMINAL_*",
+    "TERMINATOR_*",
+    "COLORTERM",
+    "COLORFGBG",
+    "COLUMNS",
+    "LINES",
+    "LS_COLORS",
+    "NO_COLOR",
+    "TMUX*",
+    "STY",
+    "WINDOW*",
+    "ZELLIJ*",
+    "DISPLAY",
+    "WAYLAND_*",
+    "XAUTHORITY",
+    "XTERM_*",
+    "VTE_*",
+    "KITTY_*",
+    "ALACRITTY_*",
+    "WEZTERM_*",
+    "KONSOLE_*",
+    "GNOME_*",
+    "GHOSTTY_*",
+    "ITERM_*",
+    "WT_*",
+    "WSL_*",
+    "VSCODE_*",
+    "SSH_*",
+    "GPG_TTY",
+    "DBUS_*",
+    "XDG_SEAT*",
+    "XDG_SESSION*",
+    "XDG_VTNR",
+    "XDG_RUNTIME_DIR",
+    "SESSION_*",
+    "DESKTOP_*",
+    "SUDO_*",
+    "USER",
+    "LOGNAME",
+    "MAIL",
+    "MOTD_*",
+    "PS[0-4]",
+    "PROMPT_COMMAND",
+    "HIST[CFS]*",
+    "STARSHIP_*",
+    "INVOCATION_ID",
+    "JOURNAL_STREAM",
+    "SYSTEMD_EXEC_PID",
+    "WEIR_*",
+    "MAC_ALLOW_UNSAFE_CODE_EXECUTION",
 };
 
 static bool variable_is_passing(const char *name)
@@ -271,8 +319,9 @@ bool setup_restore(struct setup *setup, struct store *store, struct error *error
     if (workflow) {
         setup->owns_workflow = true;
         setup_adopt(setup, workflow, own);
-        json_set(setup->settings, "on_prompt",
-                 mask_apply_json(&setup->mask, MASK_RESTORE, json_get(setup->settings, "on_prompt")));
+        json_set(
+            setup->settings, "on_prompt",
+            mask_apply_json(&setup->mask, MASK_RESTORE, json_get(setup->settings, "on_prompt")));
     }
     text_list_free(&lines);
     json_free(document);

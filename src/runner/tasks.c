@@ -8,7 +8,6 @@
 #include "step_process.h"
 #include "weir/model/config.h"
 #include "weir/model/schema.h"
-#include "weir/nodes/edge_call.h"
 #include "weir/os/clock.h"
 #include "weir/store/log.h"
 #include "workspace.h"
@@ -37,6 +36,15 @@ struct task_key {
 };
 
 static const struct task_host task_host;
+
+static void edge_call_refuse(struct task *task)
+{
+    struct task_result result = TASK_RESULT_EMPTY;
+    result_fail(&result, &(struct error){ .message = text_copy("edges cannot call functions") });
+    task->host->finish(task, &result);
+}
+
+static const struct node_kind edge_call_kind = { .start = edge_call_refuse };
 
 static struct task_key task_key_of(struct task_id id)
 {
@@ -195,6 +203,8 @@ static void host_finish(struct task *task, struct task_result *result)
     hosted->result = *result;
     hosted->is_finished = true;
     *result = TASK_RESULT_EMPTY;
+    if (hosted->output.executor)
+        capture_finish(&hosted->output, &hosted->result);
     host_cancel_parts(task);
     hosted_settle(hosted);
 }
@@ -205,6 +215,13 @@ static void host_log(struct task *task, enum log_stream stream, const char *byte
     const char *safe = mask_stream_add(&hosted->logs[stream], bytes, &size);
     if (size)
         store_log(hosted->executor->store, task->id, stream, safe, size);
+}
+
+static void host_add_output(struct task *task, const char *bytes, size_t size)
+{
+    struct hosted_task *hosted = task_hosted(task);
+    hosted->output.executor = hosted->executor;
+    capture_add(&hosted->output, bytes, size);
 }
 
 static const char *host_workspace(struct task *task, struct error *error)
@@ -319,6 +336,7 @@ void tasks_answer(struct executor *executor, struct task_id id, int32_t prompt, 
 static const struct task_host task_host = {
     .finish = host_finish,
     .log = host_log,
+    .add_output = host_add_output,
     .workspace = host_workspace,
     .variable = host_variable,
     .environment = host_environment,
@@ -398,8 +416,9 @@ void tasks_run(struct executor *executor, const struct effect *effect,
     struct task_result result = TASK_RESULT_EMPTY;
     result_fail(&result, &error);
     result.is_final = true;
-    executor_post(executor, (struct event){
-                                .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
+    executor_post(
+        executor,
+        (struct event){ .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
 }
 
 void tasks_start(struct executor *executor, const struct effect *effect)

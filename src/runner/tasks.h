@@ -2,7 +2,7 @@
  * questions are its parts; it is over only when all of them are. */
 #pragma once
 
-#include "executor.h"
+#include "capture.h"
 
 struct hosted_task {
     struct task task; /* First, so that a kind's pointer leads back here. */
@@ -12,6 +12,7 @@ struct hosted_task {
     struct part *as_part;       /* Of its parent; NULL if the scheduler started it. */
     VECTOR(struct part *) parts;
     struct mask_stream logs[LOG_NOTE + 1];
+    struct capture output; /* Zeroed until add_output. */
     struct arena arena;
     struct task_result result;
     bool is_finished, is_cancelled;

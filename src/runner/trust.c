@@ -56,8 +56,9 @@ void readiness_list_trust_needs(const struct workflow *workflow, struct text_lis
         const char *verb = need_verb(need, workflow, environment);
         if (!verb)
             continue;
-        const char *line = arena_format(&arena, "%s: %s %s", need->node ? need->node->id : "an edge",
-                                        verb, need->name ? need->name : "");
+        const char *line =
+            arena_format(&arena, "%s: %s %s", need->node ? need->node->id : "an edge", verb,
+                         need->name ? need->name : "");
         if (!map_put(&listed, line, line))
             text_list_add(lines, line);
     }

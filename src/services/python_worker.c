@@ -56,7 +56,8 @@ static void worker_end_call(struct python_worker *worker)
 static void worker_take_value(struct python_worker *worker, struct json *value, const char *bytes,
                               size_t size)
 {
-    const char *text = json_type(value) == JSON_NULL && worker->is_step ? "" : json_text(value, NULL);
+    const char *text =
+        json_type(value) == JSON_NULL && worker->is_step ? "" : json_text(value, NULL);
     struct payload *body = text ? payload_from_text(text) : payload_from_bytes(bytes, size);
     VECTOR_PUSH(&worker->result.outputs, (struct message){ .body = body, .role = ROLE_ASSISTANT });
     worker->result.data = value;
@@ -82,7 +83,8 @@ static void worker_take_reply(struct python_worker *worker, const char *line, si
     struct error error = { 0 };
     struct json *value = NULL;
     if (size > PAYLOAD_READ_LIMIT)
-        error_set(&error, ERROR_LIMIT, "it is over the limit of %zu MB", PAYLOAD_READ_LIMIT / MEGABYTE);
+        error_set(&error, ERROR_LIMIT, "it is over the limit of %zu MB",
+                  PAYLOAD_READ_LIMIT / MEGABYTE);
     else
         value = json_parse_reply(line + 1, size - 1, &error);
     if (line[0] == 'A') {
@@ -165,7 +167,9 @@ struct python_worker *python_worker_start(struct loop *loop,
         .argv = (const char *const *)argv.items,
         .env = options->env,
         .folder = options->folder,
-        .streams = { { .type = PROCESS_INPUT }, { .type = PROCESS_OUTPUT }, { .type = PROCESS_OUTPUT } },
+        .streams = { { .type = PROCESS_INPUT },
+                     { .type = PROCESS_OUTPUT },
+                     { .type = PROCESS_OUTPUT } },
         .watchdog = options->watchdog,
         .on_output = worker_on_output,
         .on_exit = worker_on_exit,

@@ -53,7 +53,7 @@ struct task_process {
     const struct message_list *stdin_messages; /* NULL: the task's item, else its inputs. */
     const char *encoding;                      /* Of its streams; NULL leaves the bytes alone. */
     const char *missing_text; /* Optional: the error if there is no such program. */
-    int64_t timeout_ms; /* Above 0, in place of the config's. */
+    int64_t timeout_ms;       /* Above 0, in place of the config's. */
     bool is_quiet;            /* Keep stdout out of the log. */
     /* Optional: sees stdout as it comes, with the context that run_process was given. */
     void (*on_stdout)(void *context, const char *bytes, size_t size);
@@ -116,6 +116,8 @@ struct task_host {
     /* Takes over what result holds. The task is gone when this returns. */
     void (*finish)(struct task *task, struct task_result *result);
     void (*log)(struct task *task, enum log_stream stream, const char *bytes, size_t size);
+    /* Appends to an output of any size, which finish adds to the result's. */
+    void (*add_output)(struct task *task, const char *bytes, size_t size);
     /* The run's code_workspace/, made on first use; NULL, with error filled, if that fails. */
     const char *(*workspace)(struct task *task, struct error *error);
     /* As ${name}: vars, the environment, then .env. NULL if unset. */
