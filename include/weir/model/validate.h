@@ -9,6 +9,8 @@
  * syntax errors; those of the parsed members of workflow, node and edge are the builder's. Takes a
  * workflow that was built with problems. */
 void workflow_validate(const struct workflow *workflow, struct problems *problems);
+/* Whether the node has a `when` edge and a plain edge coming in, and has yet to state its join. */
+bool node_needs_join(const struct workflow *workflow, const struct node *node);
 
 /* Where an expression stands, which decides the names it may use. */
 enum name_site {
@@ -17,6 +19,7 @@ enum name_site {
     SITE_AFTER = 4,    /* A node's fail_when, failure_text and set: bare names are its own. */
     SITE_EDGE = 8,     /* Bare names are the source's. */
     SITE_VERDICT = 16, /* succeed_when. */
+    SITE_START = 32,   /* set_on_start. */
 };
 
 struct known_name {
