@@ -122,6 +122,19 @@ static struct value absolute(struct evaluation *evaluation, const struct value *
                          value_integer(value_to_double(values[0]) < 0 ? -1 : 1));
 }
 
+/* To tens, hundreds and so on, exactly; a half goes to the even side. */
+static struct value round_whole(struct evaluation *evaluation, struct value number, int digits)
+{
+    if (digits >= 0)
+        return number.type == VALUE_BIG ? number : value_integer(number.integer);
+    struct value unit =
+        value_operate(evaluation, OPERATION_POWER, value_integer(10), value_integer(-digits));
+    int64_t units = value_operate(evaluation, OPERATION_FLOOR_DIVIDE, number, unit).integer;
+    int64_t rest = value_operate(evaluation, OPERATION_REMAINDER, number, unit).integer;
+    units += 2 * rest > unit.integer || (2 * rest == unit.integer && units % 2 != 0);
+    return value_operate(evaluation, OPERATION_MULTIPLY, value_integer(units), unit);
+}
+
 static struct value round_number(struct evaluation *evaluation, const struct value *values)
 {
     static const char *const methods[] = { "common", "ceil", "floor", NULL };
@@ -132,18 +145,15 @@ static struct value round_number(struct evaluation *evaluation, const struct val
     double scaled = digits < 0 ? real / scale : real * scale;
     if (method < 0)
         return evaluation_fail(evaluation, "the method must be common, ceil or floor");
-    if (method == 0 && digits >= 0) {
-        /* printf rounds the exact binary value, which scaling would disturb. */
-        const char *text = arena_format(evaluation->scratch, "%.*f", digits, real);
-        return values[0].type == VALUE_REAL ? value_real(evaluation, strtod(text, NULL))
-                                            : values[0];
-    }
-    scaled = method == 0 ? nearbyint(scaled) : method == 1 ? ceil(scaled) : floor(scaled);
-    struct value result =
-        value_real(evaluation, (digits < 0 ? scaled * scale : scaled / scale) + 0.0);
     if (method == 0 && values[0].type != VALUE_REAL)
-        return to_integer(evaluation, (struct value[]){ result, MISSING, MISSING });
-    return result;
+        return round_whole(evaluation, values[0], digits);
+    /* printf rounds the exact binary value, which scaling would disturb. */
+    if (method == 0 && digits >= 0)
+        return value_real(evaluation,
+                          strtod(arena_format(evaluation->scratch, "%.*f", digits, real), NULL));
+    scaled = method == 0 ? nearbyint(scaled) : method == 1 ? ceil(scaled) : floor(scaled);
+    /* Adding zero makes -0.0 plain 0.0. */
+    return value_real(evaluation, (digits < 0 ? scaled * scale : scaled / scale) + 0.0);
 }
 
 static struct value object_keys(struct evaluation *evaluation, const struct value *values)

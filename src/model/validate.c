@@ -41,7 +41,8 @@ static void check_start_nodes(struct checker *checker)
     for (size_t i = 0; i < workflow->start.count; i++)
         if (graph_is_finally(checker->graph, workflow->start.items[i]))
             problems_add(checker->problems, ERROR_INVALID, key_place(workflow->source, "start"),
-                         "\"%s\" cannot be in both start and finally", workflow->start.items[i]->id);
+                         "\"%s\" cannot be in both start and finally",
+                         workflow->start.items[i]->id);
 }
 
 void workflow_validate(const struct workflow *workflow, struct problems *problems)

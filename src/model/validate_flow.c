@@ -47,11 +47,12 @@ static void check_join(struct checker *checker, const struct node *node)
 {
     const struct edge *conditional, *bypass = find_bypass(checker->graph, node, &conditional);
     if (bypass)
-        problems_add(checker->problems, ERROR_INVALID, node->source->pos,
-                     "\"%s\" must state its join: the edge from \"%s\" would start it even when the "
-                     "condition on the edge from \"%s\" is false; write join: all to need both, or "
-                     "join: any for either",
-                     node->id, bypass->from->id, conditional->from->id);
+        problems_add(
+            checker->problems, ERROR_INVALID, node->source->pos,
+            "\"%s\" must state its join: the edge from \"%s\" would start it even when the "
+            "condition on the edge from \"%s\" is false; write join: all to need both, or "
+            "join: any for either",
+            node->id, bypass->from->id, conditional->from->id);
 }
 
 static bool share_an_outcome(const struct edge *a, const struct edge *b)
@@ -109,10 +110,11 @@ static void check_finally_node(struct checker *checker, const struct node *node)
 {
     const struct edge_list *edges = node->in.count > 0 ? &node->in : &node->out;
     if (edges->count > 0)
-        problems_add(checker->problems, ERROR_INVALID, edges->items[0]->source->pos,
-                     "\"%s\" is a finally node, which runs last whatever happened, so it cannot have "
-                     "edges",
-                     node->id);
+        problems_add(
+            checker->problems, ERROR_INVALID, edges->items[0]->source->pos,
+            "\"%s\" is a finally node, which runs last whatever happened, so it cannot have "
+            "edges",
+            node->id);
 }
 
 static void check_loop_head(struct checker *checker, const struct graph_part *loop)

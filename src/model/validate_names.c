@@ -160,8 +160,8 @@ static void report_misplaced_name(struct checker *checker, const struct expr_key
                      "\"%s\" is known only in the config of a node with each", name);
     else if (find_known(known_node_fields, name))
         problems_add(checker->problems, ERROR_INVALID, key->pos,
-                     "\"%s\" alone is known only on an edge or in fail_when; write nodes.ID.%s", name,
-                     name);
+                     "\"%s\" alone is known only on an edge or in fail_when; write nodes.ID.%s",
+                     name, name);
     else
         problems_add(checker->problems, ERROR_INVALID, key->pos, "\"%s\" is not known here", name);
 }
@@ -203,10 +203,11 @@ static void check_order(struct checker *checker, struct site site, const struct 
         problems_add(checker->problems, ERROR_INVALID, pos,
                      "\"%s\" is in no loop, so it cannot read its own result", target->id);
     } else {
-        problems_add(checker->problems, ERROR_INVALID, pos,
-                     "\"%s\" is not upstream of \"%s\", so it may not have run by then; only a node "
-                     "with a path of edges to here can be read",
-                     target->id, site.node->id);
+        problems_add(
+            checker->problems, ERROR_INVALID, pos,
+            "\"%s\" is not upstream of \"%s\", so it may not have run by then; only a node "
+            "with a path of edges to here can be read",
+            target->id, site.node->id);
     }
 }
 
@@ -256,7 +257,8 @@ static void check_reference(struct checker *checker, struct site site,
                suggest_key(checker, &checker->inputs, key->text), "declare it under inputs");
     else if (text_equal(name, "input") && map_has(&checker->inputs, key->text))
         problems_add(checker->problems, ERROR_INVALID, reference->keys[0].pos,
-                     "input is the text of the node's messages; did you mean inputs.%s?", key->text);
+                     "input is the text of the node's messages; did you mean inputs.%s?",
+                     key->text);
 }
 
 void check_references(struct checker *checker, struct site site, struct expr_references references)

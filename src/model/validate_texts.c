@@ -68,11 +68,12 @@ static void report_tag_in_code(const struct walk *walk, const struct field *fiel
     char *source = text_trimmed(expr_source(expr));
     char quote = strchr(source, '"') ? '\'' : '"';
     if (field_find(FIELDS_OF(walk->site.node->kind), "env"))
-        problems_add(walk->checker->problems, ERROR_INVALID, reference->keys[0].pos,
-                     "code is never templated; pass the value with env: {%s: %c{{ %s }}%c} and read "
-                     "%s%s%s",
-                     name.bytes, quote, source, quote, is_python ? "os.environ[\"" : "\"$",
-                     name.bytes, is_python ? "\"]" : "\"");
+        problems_add(
+            walk->checker->problems, ERROR_INVALID, reference->keys[0].pos,
+            "code is never templated; pass the value with env: {%s: %c{{ %s }}%c} and read "
+            "%s%s%s",
+            name.bytes, quote, source, quote, is_python ? "os.environ[\"" : "\"$", name.bytes,
+            is_python ? "\"]" : "\"");
     else
         problems_add(walk->checker->problems, ERROR_INVALID, reference->keys[0].pos,
                      "code is never templated; pass {{ %s }} to it as input", source);
@@ -105,7 +106,8 @@ static void check_stray_tag(const struct walk *walk, const struct config_value *
 {
     struct arena arena = { 0 };
     const struct expr *expr = parse_stray_tag(&arena, tag, pos);
-    struct expr_references references = expr ? expr_references(expr) : (struct expr_references){ 0 };
+    struct expr_references references =
+        expr ? expr_references(expr) : (struct expr_references){ 0 };
     for (size_t i = 0; i < references.count; i++) {
         const struct expr_reference *reference = &references.items[i];
         if (!site_knows(walk->site, reference->keys[0].text))
