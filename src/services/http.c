@@ -26,7 +26,7 @@ struct http_call {
     char *method, *url, *body;
     size_t body_size, size_limit, received;
     struct curl_slist *headers;
-    int redirects;
+    int redirects, attempts, retries;
     int64_t timeout_ms, stall_ms, started_ms, heard_ms;
     struct loop_timer *timer;
     struct http_response response;
@@ -50,6 +50,7 @@ struct http_socket {
 };
 
 static void call_begin(struct http_call *call);
+static void call_check_clock(void *context);
 
 static void call_announce(struct http_call *call)
 {
@@ -163,6 +164,32 @@ static enum error_code error_code_of(CURLcode code)
     }
 }
 
+static void call_retry(void *context)
+{
+    struct http_call *call = context;
+    call->started_ms = call->heard_ms = clock_steady_ms();
+    call->received = 0;
+    call_begin(call);
+    call_check_clock(call);
+}
+
+static bool call_schedule_retry(struct http_call *call)
+{
+    const struct http_response *response = &call->response;
+    int64_t asked_ms = response->retry_after_ms;
+    /* A rate limit means that nothing was done, so that even a POST can be sent again. */
+    bool is_limited = response->status == 429 || (response->status == 403 && asked_ms >= 0);
+    bool is_safe = text_equal(call->method, "GET") || text_equal(call->method, "HEAD");
+    if (++call->retries >= call->attempts || asked_ms > HTTP_LONGEST_RETRY_AFTER_MS ||
+        !(is_limited || (is_safe && http_is_transient(response))))
+        return false;
+    call_drop_transfer(call);
+    http_response_clear(&call->response);
+    loop_timer_cancel(call->timer);
+    call->timer = loop_after(call->client->loop, asked_ms >= 0 ? asked_ms : 500 << MIN_OF(call->retries, 6), call_retry, call);
+    return true;
+}
+
 static void call_take_outcome(struct http_call *call, CURLcode code)
 {
     if (code != CURLE_OK) {
@@ -179,7 +206,8 @@ static void call_take_outcome(struct http_call *call, CURLcode code)
             return;
         }
     }
-    call_end(call);
+    if (!call_schedule_retry(call))
+        call_end(call);
 }
 
 static void client_advance(struct http_client *client, curl_socket_t fd, int events)
@@ -417,6 +445,7 @@ struct http_call *http_send(struct http_client *client, const struct http_reques
     *call = (struct http_call){
         .client = client,
         .size_limit = request->size_limit ? request->size_limit : DEFAULT_SIZE_LIMIT,
+        .attempts = request->attempts,
         .timeout_ms = request->timeout_ms,
         .stall_ms = request->stall_ms,
         .response.retry_after_ms = -1,

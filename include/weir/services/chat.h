@@ -48,7 +48,8 @@ struct chat_request {
     const char *base_url, *api_key, *model; /* api_key may be NULL. */
     const struct json *headers, *params;
     const char *system;
-    /* {role: user|assistant, text}; a reply adds its calls and native;
+    /* {role: user|assistant, text}; a reply adds its calls and native, and a user may add an
+     * image, {media_type, data};
      * a tool's result is {role: tool, id, name, text, is_error}. */
     const struct json *turns;
     const struct json *tools; /* [{name, description, parameters}] */

@@ -11,6 +11,9 @@ struct http_client;
 struct http_call;
 struct shared_service;
 
+/* A service that asks for more patience than this is as good as down. */
+#define HTTP_LONGEST_RETRY_AFTER_MS (10 * 60 * 1000)
+
 struct http_response {
     int status;             /* 0 if none arrived. */
     struct json *headers;   /* By lower-case name. */
@@ -33,6 +36,9 @@ struct http_request {
     int64_t timeout_ms;      /* For the whole exchange; 0 means none. */
     int64_t stall_ms;        /* The longest silence; 0 means none. */
     size_t size_limit;       /* Of the reply's body; 0 means 64 MB. */
+    /* Tries in all, without on_data; 0 means 1. Another follows a rate limit, once Retry-After has
+     * passed, and for GET and HEAD any transient failure but a timeout. */
+    int attempts;
     /* Optional: called as the body grows. It may take bytes out of response->body, or cancel. */
     void (*on_data)(void *context, struct http_response *response);
 };

@@ -7,9 +7,6 @@
 #include "weir/os/clock.h"
 #include "weir/services/event_stream.h"
 
-/* A service that asks for more patience than this is as good as down. */
-enum { LONGEST_RETRY_AFTER_MS = 10 * 60 * 1000 };
-
 struct chat_call {
     struct loop *loop;
     struct http_client *http;
@@ -173,7 +170,7 @@ static void call_attempt(void *context);
 static bool call_schedule_retry(struct chat_call *call, const struct http_response *response)
 {
     if (call->attempt >= call->request.retry.attempts ||
-        response->retry_after_ms > LONGEST_RETRY_AFTER_MS ||
+        response->retry_after_ms > HTTP_LONGEST_RETRY_AFTER_MS ||
         !call_is_worth_retrying(call, response->status))
         return false;
     int64_t wait_ms =

@@ -21,6 +21,15 @@ static struct json *message_new(const char *role, const char *content)
     return message;
 }
 
+static void message_add_image(struct json *message, const struct json *image)
+{
+    struct json *part = json_append(body_list(message, "content"), json_new_object());
+    char *url = text_format("data:%s;base64,%s", json_get_text(image, "media_type"), json_get_text(image, "data"));
+    json_set_text(part, "type", "image_url");
+    json_set_text(body_object(part, "image_url"), "url", url);
+    free(url);
+}
+
 static void body_add_messages(struct json *body, const struct chat_request *request)
 {
     struct json *messages = body_list(body, "messages");
@@ -33,6 +42,8 @@ static void body_add_messages(struct json *body, const struct chat_request *requ
             messages, native ? json_copy(native) : message_new(role, json_get_text(turn, "text")));
         if (text_equal(role, "tool"))
             json_set_text(message, "tool_call_id", json_get_text(turn, "id"));
+        if (json_get(turn, "image"))
+            message_add_image(message, json_get(turn, "image"));
     }
 }
 
