@@ -45,4 +45,5 @@ struct value text_raised(struct evaluation *evaluation, const struct value *valu
 struct value text_stripped(struct evaluation *evaluation, const struct value *values);
 struct value object_items(struct evaluation *evaluation, const struct value *values);
 struct value pattern_matches(struct evaluation *evaluation, const struct value *values);
+void add_url_encoded(struct buffer *out, struct value text, bool in_query);
 struct regex *pattern_compile(const char *pattern, struct error *error);

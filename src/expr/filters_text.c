@@ -235,7 +235,7 @@ static struct value escape(struct evaluation *evaluation, const struct value *va
     return mark_escaped(evaluation, (struct value[]){ value_take_text(evaluation, &out) });
 }
 
-static void add_url_encoded(struct buffer *out, struct value text, bool in_query)
+void add_url_encoded(struct buffer *out, struct value text, bool in_query)
 {
     for (size_t i = 0; i < text.size; i++) {
         unsigned char byte = (unsigned char)text.bytes[i];
@@ -253,14 +253,14 @@ static struct value url_encode(struct evaluation *evaluation, const struct value
     struct buffer out = { 0 };
     if (values[0].type != VALUE_OBJECT) {
         add_url_encoded(&out, value_printed(evaluation, values[0]), false);
-        return value_take_text(evaluation, &out);
+        return mark_escaped(evaluation, (struct value[]){ value_take_text(evaluation, &out) });
     }
     struct value object = value_open(evaluation, values[0]);
     for (size_t i = 0; i < 2 * object.size && evaluation_allows_text(evaluation, out.size); i++) {
         buffer_add_text(&out, i == 0 ? "" : i % 2 == 0 ? "&" : "=");
         add_url_encoded(&out, value_printed(evaluation, object.items[i]), true);
     }
-    return value_take_text(evaluation, &out);
+    return mark_escaped(evaluation, (struct value[]){ value_take_text(evaluation, &out) });
 }
 
 static struct value base64_encode(struct evaluation *evaluation, const struct value *values)

@@ -1,5 +1,7 @@
 /* Statements to text. */
-#include "value.h"
+#include <string.h>
+
+#include "builtin.h"
 
 static void render_block(struct evaluation *evaluation, const struct statement *statement,
                          struct buffer *out);
@@ -157,12 +159,30 @@ static bool is_untaken_choice(struct value value)
     return value.type == VALUE_MISSING && value.absence && value.absence->term->type == TERM_CHOICE;
 }
 
+static void render_url_part(struct evaluation *evaluation, struct value value, struct buffer *out)
+{
+    size_t start = out->size;
+    bool is_in_query = strchr(buffer_text(out), '?');
+    add_url_encoded(out, value_printed(evaluation, value), is_in_query);
+    char *path = text_format("/%s/", buffer_text(out) + start);
+    if (!is_in_query && strstr(path, "/../"))
+        evaluation_fail(evaluation, "a value in an address may not climb its path with \"..\"");
+    free(path);
+}
+
 static void render_print(struct evaluation *evaluation, const struct statement *statement,
                          struct buffer *out)
 {
     struct value value = evaluate(evaluation, statement->value);
-    if (!is_untaken_choice(value))
-        value_print(evaluation, out, value_require(evaluation, value));
+    if (is_untaken_choice(value))
+        return;
+    value = value_require(evaluation, value);
+    /* The host and port are the author's to give, whole or in parts. */
+    const char *host = strstr(evaluation->prints_url ? buffer_text(out) : "", "://");
+    if (host && strpbrk(host + 3, "/?") && !value.is_escaped)
+        render_url_part(evaluation, value, out);
+    else
+        value_print(evaluation, out, value);
 }
 
 static void render_block(struct evaluation *evaluation, const struct statement *statement,
@@ -186,15 +206,31 @@ static void render_block(struct evaluation *evaluation, const struct statement *
     }
 }
 
-bool template_render(const struct template *template, const struct expr_scope *scope,
-                     struct buffer *out, struct error *error)
+static bool render(const struct template *template, const struct expr_scope *scope, bool is_url,
+                   struct buffer *out, struct error *error)
 {
     struct arena scratch = { 0 };
     struct evaluation evaluation = {
-        .source = &template->source, .scope = scope, .error = error, .scratch = &scratch
+        .source = &template->source,
+        .scope = scope,
+        .error = error,
+        .scratch = &scratch,
+        .prints_url = is_url,
     };
     render_block(&evaluation, template->statements, out);
     return evaluation_end(&evaluation);
+}
+
+bool template_render(const struct template *template, const struct expr_scope *scope,
+                     struct buffer *out, struct error *error)
+{
+    return render(template, scope, false, out, error);
+}
+
+bool template_render_url(const struct template *template, const struct expr_scope *scope,
+                         struct buffer *out, struct error *error)
+{
+    return render(template, scope, true, out, error);
 }
 
 struct json *template_evaluate(const struct template *template, const struct expr_scope *scope,

@@ -59,7 +59,7 @@ struct evaluation {
     struct arena *scratch;
     size_t steps, memory;
     const struct binding *bindings;
-    bool spells_python;
+    bool spells_python, prints_url;
     struct json *operands;
     char *pattern; /* The last one compiled, with its regex. */
     struct regex *regex;

@@ -7,15 +7,24 @@
 #include "weir/nodes/registry.h"
 
 const struct field fallback_fields[] = {
-    { .key = "cli", .type = FIELD_CHOICE, .choices = coding_program_names, .help = "Fall back on this coding agent." },
+    { .key = "cli",
+      .type = FIELD_CHOICE,
+      .choices = coding_program_names,
+      .help = "Fall back on this coding agent." },
     PROVIDER_FIELD(NULL),
     { .key = "model", .alias = "name", .type = FIELD_TEMPLATE, .help = "The model." },
     BASE_URL_FIELD,
     API_KEY_FIELD,
     PARAMS_FIELD,
     HEADERS_FIELD,
-    { .key = "role", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "In place of the node's." },
-    { .key = "prompt", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "In place of the node's." },
+    { .key = "role",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .help = "In place of the node's." },
+    { .key = "prompt",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .help = "In place of the node's." },
     ENV_FIELD,
     PROGRAM_FIELDS,
 };
@@ -33,7 +42,10 @@ struct chain {
 static struct json *backend_config(const struct json *config, const struct json *entry,
                                    const struct node_kind **kind)
 {
-    static const char *const backend_keys[] = { "model", "base_url", "api_key", "params", "headers", "price", "binary_path", "extra_args", "use_subscription", "thinking_budget", NULL };
+    static const char *const backend_keys[] = { "model",           "base_url",   "api_key",
+                                                "params",          "headers",    "price",
+                                                "binary_path",     "extra_args", "use_subscription",
+                                                "thinking_budget", NULL };
     const struct json *cli = json_get(entry, "cli"), *provider = json_get(entry, "provider");
     const struct json *address = json_get(entry, "base_url");
     bool is_other = (cli && !json_equal(cli, json_get(config, "cli"))) ||
@@ -41,7 +53,8 @@ static struct json *backend_config(const struct json *config, const struct json 
     *kind = cli ? &coding_agent_kind : provider ? &agent_kind : *kind;
     struct json *merged = json_new_object();
     JSON_EACH (setting, config)
-        if (field_find(FIELDS_OF(*kind), json_key(setting)) && !(is_other && text_index_in(json_key(setting), backend_keys) >= 0))
+        if (field_find(FIELDS_OF(*kind), json_key(setting)) &&
+            !(is_other && text_index_in(json_key(setting), backend_keys) >= 0))
             json_add(merged, json_key(setting), json_copy(setting));
     if (address && !json_equal(address, json_get(config, "base_url"))) {
         json_remove(merged, "api_key");
@@ -81,7 +94,8 @@ static void chain_backend_done(void *context, struct task_result *result)
         return;
     }
     const char *name = json_text(json_get(entry, "cli"), json_get_text(entry, "model"));
-    task_note(task, "%s (%s); falling back on %s", result->error, fault, name ? name : "the next backend");
+    task_note(task, "%s (%s); falling back on %s", result->error, fault,
+              name ? name : "the next backend");
     result_add_usage(&chain->spent, result);
     task_result_clear(result);
     chain->next_entry = json_next(entry);
@@ -105,7 +119,8 @@ bool task_has_fallback(const struct task *task)
 void fallback_start(struct task *task, const struct node_kind *kind)
 {
     struct chain *chain = task->work = NEW(struct chain);
-    *chain = (struct chain){ task, kind, .next_entry = json_first(json_get(task->config, "fallback")) };
+    *chain =
+        (struct chain){ task, kind, .next_entry = json_first(json_get(task->config, "fallback")) };
     chain_try(chain, NULL);
 }
 
@@ -116,7 +131,8 @@ void fallback_cancel(struct task *task)
 }
 
 /* The node as the entry makes it; its config lies in the arena. */
-static struct node backend_node(struct arena *arena, const struct node *node, const struct json *entry)
+static struct node backend_node(struct arena *arena, const struct node *node,
+                                const struct json *entry)
 {
     const struct node_kind *kind = node->kind;
     const struct json *config = json_in_arena(arena, backend_config(node->config, entry, &kind));
@@ -131,7 +147,9 @@ void fallback_validate(const struct node *node, struct problems *problems)
         struct source_pos pos = node_value_pos(node, json_first(entry));
         JSON_EACH (setting, entry)
             if (!field_find(FIELDS_OF(backend.kind), json_key(setting)))
-                problems_add(problems, ERROR_INVALID, pos, "this fallback is of type %s, which takes no \"%s\"", backend.type, json_key(setting));
+                problems_add(problems, ERROR_INVALID, pos,
+                             "this fallback is of type %s, which takes no \"%s\"", backend.type,
+                             json_key(setting));
         if (backend.kind == &agent_kind && !json_get(backend.config, "model"))
             problems_add(problems, ERROR_INVALID, pos, "this fallback needs a \"model\"");
         model_validate(node, entry, problems);
@@ -148,5 +166,6 @@ void fallback_needs(const struct workflow *workflow, const struct node *node, si
         backend.kind->needs(workflow, &backend, needs);
     }
     for (size_t i = first_need; json_first(entries) && i < needs->count; i++)
-        needs->items[i].is_optional |= needs->items[i].type == NEED_PROGRAM || needs->items[i].type == NEED_VARIABLE;
+        needs->items[i].is_optional |=
+            needs->items[i].type == NEED_PROGRAM || needs->items[i].type == NEED_VARIABLE;
 }

@@ -6,7 +6,12 @@
 #include "weir/services/fault.h"
 
 extern const struct field fallback_fields[15];
-#define FALLBACK_FIELD { .key = "fallback", .type = FIELD_OBJECT, .shape = FIELD_LIST, .fields = fallback_fields, .field_count = COUNT_OF(fallback_fields), .is_advanced = true, .help = "Backends to try in turn after a rate limit, lack of credits, timeout or outage." }
+#define FALLBACK_FIELD                                                                             \
+    {                                                                                              \
+        .key = "fallback", .type = FIELD_OBJECT, .shape = FIELD_LIST, .fields = fallback_fields,   \
+        .field_count = COUNT_OF(fallback_fields), .is_advanced = true,                             \
+        .help = "Backends to try in turn after a rate limit, lack of credits, timeout or outage."  \
+    }
 
 /* If it has, the next two stand in for the kind's own start and cancel. */
 bool task_has_fallback(const struct task *task);

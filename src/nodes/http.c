@@ -11,7 +11,11 @@ static const char *const methods[] = { "GET", "POST", "PUT", "PATCH", "DELETE", 
 static const char *const auth_types[] = { "bearer", "header", "basic", "none", NULL };
 
 static const struct field auth_fields[] = {
-    { .key = "type", .type = FIELD_CHOICE, .choices = auth_types, .default_text = "bearer", .help = "How to sign in." },
+    { .key = "type",
+      .type = FIELD_CHOICE,
+      .choices = auth_types,
+      .default_text = "bearer",
+      .help = "How to sign in." },
     { .key = "token", .type = FIELD_TEXT, .is_credential = true, .help = "For bearer and header." },
     { .key = "name", .type = FIELD_TEXT, .help = "For header: the header's name." },
     { .key = "user", .type = FIELD_TEXT, .help = "For basic." },
@@ -19,38 +23,74 @@ static const struct field auth_fields[] = {
 };
 
 static const struct field http_fields[] = {
-    { .key = "url", .type = FIELD_TEMPLATE, .required = true, .help = "The http or https address." },
-    { .key = "method", .type = FIELD_TEMPLATE, .choices = methods, .help = "By default POST with a body, else GET." },
-    { .key = "query", .type = FIELD_TEMPLATE, .shape = FIELD_MAP, .help = "Added to the address, escaped." },
-    { .key = "headers", .type = FIELD_TEMPLATE, .shape = FIELD_MAP, .help = "None follows a redirect to another host." },
-    { .key = "body", .type = FIELD_JSON_TEMPLATE, .is_multiline = true, .help = "Text is sent as it is, and anything else as JSON." },
-    { .key = "auth", .type = FIELD_OBJECT, .fields = auth_fields, .field_count = COUNT_OF(auth_fields), .help = "A token, or a user and password." },
-    { .key = "extract", .shape = FIELD_MAP, .is_advanced = true, .help = "Names and JSONPaths that make the data. The one named output is the output." },
-    { .key = "allow_status", .type = FIELD_INTEGER, .shape = FIELD_LIST, .is_advanced = true, .help = "Statuses from 400 up that do not fail." },
-    { .key = "full_response", .type = FIELD_BOOLEAN, .is_advanced = true, .help = "Make the data {status, headers, body}." },
+    { .key = "url",
+      .type = FIELD_TEMPLATE,
+      .is_url = true,
+      .required = true,
+      .help = "The http or https address." },
+    { .key = "method",
+      .type = FIELD_TEMPLATE,
+      .choices = methods,
+      .help = "By default POST with a body, else GET." },
+    { .key = "query",
+      .type = FIELD_TEMPLATE,
+      .shape = FIELD_MAP,
+      .help = "Added to the address, escaped." },
+    { .key = "headers",
+      .type = FIELD_TEMPLATE,
+      .shape = FIELD_MAP,
+      .help = "None follows a redirect to another host." },
+    { .key = "body",
+      .type = FIELD_JSON_TEMPLATE,
+      .is_multiline = true,
+      .help = "Text is sent as it is, and anything else as JSON." },
+    { .key = "auth",
+      .type = FIELD_OBJECT,
+      .fields = auth_fields,
+      .field_count = COUNT_OF(auth_fields),
+      .help = "A token, or a user and password." },
+    { .key = "extract",
+      .shape = FIELD_MAP,
+      .is_advanced = true,
+      .help = "Names and JSONPaths that make the data. The one named output is the output." },
+    { .key = "allow_status",
+      .type = FIELD_INTEGER,
+      .shape = FIELD_LIST,
+      .is_advanced = true,
+      .help = "Statuses from 400 up that do not fail." },
+    { .key = "full_response",
+      .type = FIELD_BOOLEAN,
+      .is_advanced = true,
+      .help = "Make the data {status, headers, body}." },
     ATTEMPTS_FIELD("1"),
     WAIT_FIELD("60s"),
 };
 
 static const char *config_method(const struct json *config)
 {
-    return json_text(json_get(config, "method"), json_type(json_get(config, "body")) > JSON_NULL ? "POST" : "GET");
+    return json_text(json_get(config, "method"),
+                     json_type(json_get(config, "body")) > JSON_NULL ? "POST" : "GET");
 }
 
 static void http_describe(const struct node *node, struct buffer *out)
 {
     const char *url = json_text(json_get(node->config, "url"), "");
-    buffer_format(out, "%s %s", config_method(node->config), url_is_web(url) ? strchr(url, '/') + 2 : url);
+    buffer_format(out, "%s %s", config_method(node->config),
+                  url_is_web(url) ? strchr(url, '/') + 2 : url);
 }
 
-static void auth_validate(const struct node *node, const struct json *auth, struct problems *problems)
+static void auth_validate(const struct node *node, const struct json *auth,
+                          struct problems *problems)
 {
     static const struct {
         const char *type, *key;
-    } rules[] = { { "bearer", "token" }, { "header", "token" }, { "header", "name" }, { "basic", "user" } };
+    } rules[] = {
+        { "bearer", "token" }, { "header", "token" }, { "header", "name" }, { "basic", "user" }
+    };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
         if (text_equal(json_get_text(auth, "type"), rules[i].type) && !json_get(auth, rules[i].key))
-            problems_add(problems, ERROR_INVALID, node_config_pos(node, "auth"), "%s auth needs \"%s\"", rules[i].type, rules[i].key);
+            problems_add(problems, ERROR_INVALID, node_config_pos(node, "auth"),
+                         "%s auth needs \"%s\"", rules[i].type, rules[i].key);
 }
 
 static void http_validate(const struct node *node, struct problems *problems)
@@ -60,13 +100,17 @@ static void http_validate(const struct node *node, struct problems *problems)
     JSON_EACH (path, json_get(node->config, "extract"))
         if (!json_path_is_valid(json_text(path, "")))
             problems_add(problems, ERROR_UNSUPPORTED, node_value_pos(node, path),
-                         "\"%s\" is not a path that weir can follow; it knows $, .key, ['key'], [0], * and ..", json_text(path, ""));
+                         "\"%s\" is not a path that weir can follow; it knows $, .key, ['key'], "
+                         "[0], * and ..",
+                         json_text(path, ""));
 }
 
 static void http_needs(const struct workflow *workflow UNUSED, const struct node *node,
                        struct need_list *needs)
 {
-    need_add_at(needs, node, "url", (struct need){ NEED_NETWORK, .name = json_text(json_get(node->config, "url"), "") });
+    need_add_at(
+        needs, node, "url",
+        (struct need){ NEED_NETWORK, .name = json_text(json_get(node->config, "url"), "") });
 }
 
 static char *request_url(const struct json *config)
@@ -94,7 +138,8 @@ static struct json *request_headers(const struct json *config)
     } else if (text_equal(type, "bearer")) {
         buffer_format(&value, "Bearer %s", token);
     } else if (text_equal(type, "basic")) {
-        char *pair = text_format("%s:%s", json_text(json_get(auth, "user"), ""), json_text(json_get(auth, "password"), ""));
+        char *pair = text_format("%s:%s", json_text(json_get(auth, "user"), ""),
+                                 json_text(json_get(auth, "password"), ""));
         buffer_add_text(&value, "Basic ");
         base64_write(&value, pair, strlen(pair));
         free(pair);
@@ -110,8 +155,10 @@ static void result_extract(struct task_result *result, const struct json *paths,
 {
     result->data = json_new_object();
     JSON_EACH (path, paths)
-        json_add(result->data, json_key(path), json_copy(json_path_find(body, json_text(path, ""))));
-    result->output_tokens = CLAMP(json_integer(json_get(result->data, "tokens_used"), 0), 0, INT32_MAX);
+        json_add(result->data, json_key(path),
+                 json_copy(json_path_find(body, json_text(path, ""))));
+    result->output_tokens =
+        CLAMP(json_integer(json_get(result->data, "tokens_used"), 0), 0, INT32_MAX);
     result->cost_usd = MAX_OF(json_double(json_get(result->data, "cost_usd"), 0), 0);
     const struct json *output = json_get(result->data, "output");
     if (output) {
@@ -146,7 +193,8 @@ static void result_read_body(struct task_result *result, const struct json *conf
             result->data = json_new_object();
         json_set_integer(result->data, "status", response->status);
         json_set(result->data, "headers", json_copy(response->headers));
-        json_set(result->data, "body", body ? json_copy(body) : json_new_bytes(bytes, response->body.size));
+        json_set(result->data, "body",
+                 body ? json_copy(body) : json_new_bytes(bytes, response->body.size));
     }
     json_free(body);
 }

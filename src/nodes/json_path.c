@@ -55,17 +55,21 @@ static bool steps_read(struct steps *steps, const char *path)
     return path && !*path;
 }
 
-static const struct json *steps_follow(const struct steps *steps, size_t at, const struct json *value)
+static const struct json *steps_follow(const struct steps *steps, size_t at,
+                                       const struct json *value)
 {
     if (at == steps->count || !value)
         return value;
     const struct step *step = &steps->items[at];
     const struct json *found = NULL;
     if (step->is_index && json_type(value) == JSON_ARRAY)
-        found = steps_follow(steps, at + 1, json_at(value, (size_t)step->index + (step->index < 0 ? json_count(value) : 0)));
+        found = steps_follow(
+            steps, at + 1,
+            json_at(value, (size_t)step->index + (step->index < 0 ? json_count(value) : 0)));
     else if (step->key && !step->is_index)
         found = steps_follow(steps, at + 1, json_get(value, step->key));
-    for (const struct json *member = json_first(value); member && !found && (!step->key || step->descends); member = json_next(member)) {
+    for (const struct json *member = json_first(value);
+         member && !found && (!step->key || step->descends); member = json_next(member)) {
         if (!step->key)
             found = steps_follow(steps, at + 1, member);
         if (!found && step->descends)

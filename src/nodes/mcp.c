@@ -55,8 +55,9 @@ static void mcp_start(struct task *task)
         task_finish_failed(task, "\"arguments\" must be a map");
         return;
     }
-    task->work = mcp_call_tool(mcp_server_client(task, task->config), json_get_text(task->config, "tool"),
-                      arguments, json_integer(json_get(task->config, "timeout"), 0), mcp_done, task);
+    task->work = mcp_call_tool(mcp_server_client(task, task->config),
+                               json_get_text(task->config, "tool"), arguments,
+                               json_integer(json_get(task->config, "timeout"), 0), mcp_done, task);
 }
 
 static void mcp_stop(struct task *task)

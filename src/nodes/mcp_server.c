@@ -107,7 +107,8 @@ void mcp_server_needs(const struct workflow *workflow, const struct node *node,
 {
     const struct json *server = json_get(config, "server"), *command = json_get(config, "command");
     if (server)
-        need_add_for(needs, node, server, (struct need){ NEED_NETWORK, .name = json_text(server, "") });
+        need_add_for(needs, node, server,
+                     (struct need){ NEED_NETWORK, .name = json_text(server, "") });
     if (!command)
         return;
     const char *program = json_text(command, ""), *folder = json_text(json_get(config, "cwd"), "");

@@ -2,13 +2,18 @@
 
 /* In the order in which lists offer them. */
 static const struct node_kind *const kinds[] = {
-    &shell_kind,       //
-    &python_kind,      //
-    &python_func_kind, //
-    &human_kind,       //
-    &literal_kind,     //
-    &passthrough_kind, //
-    &subgraph_kind,    //
+    &shell_kind,        //
+    &python_kind,       //
+    &python_func_kind,  //
+    &agent_kind,        //
+    &coding_agent_kind, //
+    &http_kind,         //
+    &github_kind,       //
+    &mcp_kind,          //
+    &human_kind,        //
+    &literal_kind,      //
+    &passthrough_kind,  //
+    &subgraph_kind,     //
 };
 
 const struct kind_registry node_registry = { kinds, COUNT_OF(kinds) };

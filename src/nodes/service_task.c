@@ -110,7 +110,8 @@ bool text_is_fixed(const char *text)
     return text && template_is_plain(text) && !strstr(text, "${");
 }
 
-void address_validate(const struct node *node, const struct json *address, struct problems *problems)
+void address_validate(const struct node *node, const struct json *address,
+                      struct problems *problems)
 {
     const char *url = json_text(address, NULL);
     if (text_is_blank(url))

@@ -4,9 +4,23 @@
 #include "weir/model/task.h"
 #include "weir/services/http.h"
 
-#define HEADERS_FIELD { .key = "headers", .type = FIELD_TEMPLATE, .shape = FIELD_MAP, .is_advanced = true, .help = "Further headers. None follows a redirect to another host." }
-#define WAIT_FIELD(fallback) { .key = "timeout", .alias = "timeout_seconds", .type = FIELD_DURATION, .default_text = (fallback), .is_advanced = true, .help = "The longest wait for one reply; 0 for no limit." }
-#define ATTEMPTS_FIELD(fallback) { .key = "attempts", .type = FIELD_INTEGER, .default_text = (fallback), .minimum = 1, .maximum = 100, .is_advanced = true, .help = "Tries in all, after a rate limit or, for GET and HEAD, an outage." }
+#define HEADERS_FIELD                                                                              \
+    {                                                                                              \
+        .key = "headers", .type = FIELD_TEMPLATE, .shape = FIELD_MAP, .is_advanced = true,         \
+        .help = "Further headers. None follows a redirect to another host."                        \
+    }
+#define WAIT_FIELD(fallback)                                                                       \
+    {                                                                                              \
+        .key = "timeout", .alias = "timeout_seconds", .type = FIELD_DURATION,                      \
+        .default_text = (fallback), .is_advanced = true,                                           \
+        .help = "The longest wait for one reply; 0 for no limit."                                  \
+    }
+#define ATTEMPTS_FIELD(fallback)                                                                   \
+    {                                                                                              \
+        .key = "attempts", .type = FIELD_INTEGER, .default_text = (fallback), .minimum = 1,        \
+        .maximum = 100, .is_advanced = true,                                                       \
+        .help = "Tries in all, after a rate limit or, for GET and HEAD, an outage."                \
+    }
 
 struct http_client *task_http(struct task *task);
 /* Logs one line. */
@@ -33,4 +47,5 @@ struct node node_as(const struct node *node, const struct node_kind *kind,
 /* Whether the text is the same once it is expanded. NULL is not. */
 bool text_is_fixed(const char *text);
 /* Reports an address in the config that is certainly not http or https. */
-void address_validate(const struct node *node, const struct json *address, struct problems *problems);
+void address_validate(const struct node *node, const struct json *address,
+                      struct problems *problems);

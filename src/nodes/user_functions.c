@@ -26,7 +26,8 @@ static bool file_offers(const char *path, const char *name)
     if (file_name[0] == '_' || !text_ends_with(file_name, ".py"))
         return false;
     if (text_ends_with(name, ":All"))
-        return strlen(file_name) - 3 == strlen(name) - 4 && !strncmp(file_name, name, strlen(name) - 4);
+        return strlen(file_name) - 3 == strlen(name) - 4 &&
+               !strncmp(file_name, name, strlen(name) - 4);
     struct buffer source = { 0 };
     file_read(path, SOURCE_LIMIT, &source, NULL);
     const char *text = buffer_text(&source);

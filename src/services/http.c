@@ -186,7 +186,9 @@ static bool call_schedule_retry(struct http_call *call)
     call_drop_transfer(call);
     http_response_clear(&call->response);
     loop_timer_cancel(call->timer);
-    call->timer = loop_after(call->client->loop, asked_ms >= 0 ? asked_ms : 500 << MIN_OF(call->retries, 6), call_retry, call);
+    call->timer =
+        loop_after(call->client->loop, asked_ms >= 0 ? asked_ms : 500 << MIN_OF(call->retries, 6),
+                   call_retry, call);
     return true;
 }
 

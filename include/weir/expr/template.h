@@ -18,6 +18,10 @@ bool template_is_plain(const char *text);
 /* Appends to out, which on failure may hold a part. Values other than text print as JSON. */
 bool template_render(const struct template *template, const struct expr_scope *scope,
                      struct buffer *out, struct error *error);
+/* The same for an address. What {{ }} prints in its path or query is percent-encoded, so that it
+ * cannot add a query or a parameter, unless it has been through safe or urlencode. */
+bool template_render_url(const struct template *template, const struct expr_scope *scope,
+                         struct buffer *out, struct error *error);
 /* For a text within JSON: a template that is one {{ }} and nothing else gives that value with its
  * type; any other gives text. For the caller to free; NULL on failure. */
 struct json *template_evaluate(const struct template *template, const struct expr_scope *scope,

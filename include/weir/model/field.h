@@ -44,6 +44,7 @@ struct field {
     double minimum, maximum; /* Numbers and durations; a maximum of 0 means none. */
     bool required;
     bool is_multiline;
+    bool is_url;        /* FIELD_TEMPLATE: values in its path and query are percent-encoded. */
     bool is_credential; /* A ${NAME} here is a secret, and a literal stops an export. */
     bool is_advanced;   /* Forms keep it folded away until it is set. */
 };

@@ -14,14 +14,28 @@ static const struct field price_fields[] = {
 };
 
 static const struct field reflection_fields[] = {
-    { .key = "reflection_prompt", .type = FIELD_TEMPLATE, .required = true, .is_multiline = true, .help = "What to do with the first answer." },
+    { .key = "reflection_prompt",
+      .type = FIELD_TEMPLATE,
+      .required = true,
+      .is_multiline = true,
+      .help = "What to do with the first answer." },
 };
 
 static const char *const thinking_types[] = { "reflection", NULL };
 
 static const struct field thinking_fields[] = {
-    { .key = "type", .type = FIELD_CHOICE, .choices = thinking_types, .default_text = "reflection", .help = "The way of thinking." },
-    { .key = "config", .type = FIELD_OBJECT, .fields = reflection_fields, .field_count = COUNT_OF(reflection_fields), .short_key = "reflection_prompt", .required = true, .help = "Its settings." },
+    { .key = "type",
+      .type = FIELD_CHOICE,
+      .choices = thinking_types,
+      .default_text = "reflection",
+      .help = "The way of thinking." },
+    { .key = "config",
+      .type = FIELD_OBJECT,
+      .fields = reflection_fields,
+      .field_count = COUNT_OF(reflection_fields),
+      .short_key = "reflection_prompt",
+      .required = true,
+      .help = "Its settings." },
 };
 
 static const char *const input_modes[] = { "messages", "prompt", NULL };
@@ -31,27 +45,89 @@ static const char *const endings[] = { "fail", "continue", NULL };
 
 static const struct field agent_fields[] = {
     PROVIDER_FIELD("openai"),
-    { .key = "model", .alias = "name", .type = FIELD_TEMPLATE, .required = true, .help = "The model, as its provider names it." },
+    { .key = "model",
+      .alias = "name",
+      .type = FIELD_TEMPLATE,
+      .required = true,
+      .help = "The model, as its provider names it." },
     { .key = "role", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "The system message." },
-    { .key = "prompt", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "What to ask, in place of the incoming messages; {{ input }} is their text." },
+    { .key = "prompt",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .help = "What to ask, in place of the incoming messages; {{ input }} is their text." },
     BASE_URL_FIELD,
     API_KEY_FIELD,
     PARAMS_FIELD,
-    { .key = "tools", MEMBERS(tool_fields), .shape = FIELD_LIST, .short_key = "name", .help = "Tools by name: weir's, such as run_code and file:All, or your Python functions." },
-    { .key = "tooling", MEMBERS(tooling_fields), .shape = FIELD_LIST, .is_advanced = true, .help = "Tools from functions, MCP servers and other types of node." },
-    { .key = "output_schema", .type = FIELD_JSON, .help = "A JSON Schema that the answer must fit; it becomes the node's data." },
-    { .key = "input_mode", .type = FIELD_CHOICE, .choices = input_modes, .default_text = "messages", .is_advanced = true, .help = "prompt folds all messages into one, each under its sender's name." },
-    { .key = "max_turns", .type = FIELD_INTEGER, .default_text = "50", .minimum = 1, .is_advanced = true, .help = "The most rounds of tool calls in one visit." },
-    { .key = "on_max_turns", .type = FIELD_CHOICE, .choices = endings, .default_text = "fail", .is_advanced = true, .help = "continue takes the last reply as the answer." },
-    { .key = "budget_usd", .type = FIELD_NUMBER, .is_advanced = true, .help = "Fail rather than call again once one visit has cost this much." },
-    { .key = "price", MEMBERS(price_fields), .is_advanced = true, .help = "US dollars for a million tokens." },
-    { .key = "thinking", MEMBERS(thinking_fields), .is_advanced = true, .help = "A second call that reworks the first answer." },
-    { .key = "memories", MEMBERS(memory_fields), .shape = FIELD_LIST, .short_key = "name", .is_advanced = true, .help = "Stores to recall from and write to." },
-    { .key = "skills", MEMBERS(skill_fields), .short_key = "enabled", .is_advanced = true, .help = "Offer the skills in .agents/skills." },
-    { .key = "retry", MEMBERS(retry_fields), .short_key = "enabled", .is_advanced = true, .help = "How each call to the model is tried again." },
-    { .key = "stream", .type = FIELD_BOOLEAN, .default_text = "true", .is_advanced = true, .help = "Show the reply in the log as it is written." },
+    { .key = "tools",
+      MEMBERS(tool_fields),
+      .shape = FIELD_LIST,
+      .short_key = "name",
+      .help = "Tools by name: weir's, such as run_code and file:All, or your Python functions." },
+    { .key = "tooling",
+      MEMBERS(tooling_fields),
+      .shape = FIELD_LIST,
+      .is_advanced = true,
+      .help = "Tools from functions, MCP servers and other types of node." },
+    { .key = "output_schema",
+      .type = FIELD_JSON,
+      .help = "A JSON Schema that the answer must fit; it becomes the node's data." },
+    { .key = "input_mode",
+      .type = FIELD_CHOICE,
+      .choices = input_modes,
+      .default_text = "messages",
+      .is_advanced = true,
+      .help = "prompt folds all messages into one, each under its sender's name." },
+    { .key = "max_turns",
+      .type = FIELD_INTEGER,
+      .default_text = "50",
+      .minimum = 1,
+      .is_advanced = true,
+      .help = "The most rounds of tool calls in one visit." },
+    { .key = "on_max_turns",
+      .type = FIELD_CHOICE,
+      .choices = endings,
+      .default_text = "fail",
+      .is_advanced = true,
+      .help = "continue takes the last reply as the answer." },
+    { .key = "budget_usd",
+      .type = FIELD_NUMBER,
+      .is_advanced = true,
+      .help = "Fail rather than call again once one visit has cost this much." },
+    { .key = "price",
+      MEMBERS(price_fields),
+      .is_advanced = true,
+      .help = "US dollars for a million tokens." },
+    { .key = "thinking",
+      MEMBERS(thinking_fields),
+      .is_advanced = true,
+      .help = "A second call that reworks the first answer." },
+    { .key = "memories",
+      MEMBERS(memory_fields),
+      .shape = FIELD_LIST,
+      .short_key = "name",
+      .is_advanced = true,
+      .help = "Stores to recall from and write to." },
+    { .key = "skills",
+      MEMBERS(skill_fields),
+      .short_key = "enabled",
+      .is_advanced = true,
+      .help = "Offer the skills in .agents/skills." },
+    { .key = "retry",
+      MEMBERS(retry_fields),
+      .short_key = "enabled",
+      .is_advanced = true,
+      .help = "How each call to the model is tried again." },
+    { .key = "stream",
+      .type = FIELD_BOOLEAN,
+      .default_text = "true",
+      .is_advanced = true,
+      .help = "Show the reply in the log as it is written." },
     WAIT_FIELD("30m"),
-    { .key = "stall_timeout", .type = FIELD_DURATION, .default_text = "5m", .is_advanced = true, .help = "The longest silence before or within a reply; 0 for no limit." },
+    { .key = "stall_timeout",
+      .type = FIELD_DURATION,
+      .default_text = "5m",
+      .is_advanced = true,
+      .help = "The longest silence before or within a reply; 0 for no limit." },
     HEADERS_FIELD,
     FALLBACK_FIELD,
 };
@@ -65,10 +141,16 @@ static void agent_validate(const struct node *node, struct problems *problems)
 {
     const struct json *config = node->config, *schema = json_get(config, "output_schema");
     model_validate(node, config, problems);
-    if (json_type(schema) > JSON_NULL && (json_type(schema) != JSON_OBJECT || !schema_constrains(schema)))
-        problems_add(problems, ERROR_INVALID, node_config_pos(node, "output_schema"), "\"output_schema\" must be a JSON Schema, such as {type: object, properties: {score: {type: number}}}");
-    if (json_first(json_get_path(config, "retry.retry_on_exception_types")) || json_first(json_get_path(config, "retry.non_retry_exception_types")))
-        problems_add(problems, ERROR_WARNING, node_config_pos(node, "retry"), "Python's exception types mean nothing here; weir retries by HTTP status and error text");
+    if (json_type(schema) > JSON_NULL &&
+        (json_type(schema) != JSON_OBJECT || !schema_constrains(schema)))
+        problems_add(problems, ERROR_INVALID, node_config_pos(node, "output_schema"),
+                     "\"output_schema\" must be a JSON Schema, such as {type: object, properties: "
+                     "{score: {type: number}}}");
+    if (json_first(json_get_path(config, "retry.retry_on_exception_types")) ||
+        json_first(json_get_path(config, "retry.non_retry_exception_types")))
+        problems_add(problems, ERROR_WARNING, node_config_pos(node, "retry"),
+                     "Python's exception types mean nothing here; weir retries by HTTP status and "
+                     "error text");
     tooling_validate(node, problems);
     memories_validate(node, problems);
     fallback_validate(node, problems);
@@ -79,9 +161,15 @@ static void agent_needs(const struct workflow *workflow, const struct node *node
 {
     const char *model = json_get_text(node->config, "model");
     struct chat_price price;
-    if ((workflow->budget.usd > 0 || json_get(node->config, "budget_usd")) && model && !model_find_price(node->config, &price))
-        need_add_for(needs, node, json_get(node->config, "model"), (struct need){ NEED_UNSUPPORTED, .is_optional = true,
-            .name = arena_format(needs->arena, "the price of %s may be unknown, and then it counts as free against the budget; give \"price\"", model) });
+    if ((workflow->budget.usd > 0 || json_get(node->config, "budget_usd")) && model &&
+        !model_find_price(node->config, &price))
+        need_add_for(
+            needs, node, json_get(node->config, "model"),
+            (struct need){ NEED_UNSUPPORTED, .is_optional = true,
+                           .name = arena_format(needs->arena,
+                                                "the price of %s may be unknown, and then it "
+                                                "counts as free against the budget; give \"price\"",
+                                                model) });
     tooling_needs(workflow, node, needs);
     memories_needs(node, needs);
     size_t first_need = needs->count;

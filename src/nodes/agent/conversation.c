@@ -12,7 +12,8 @@ static bool message_is_own(const struct task *task, const struct message *messag
 static size_t task_first_new_message(const struct task *task)
 {
     size_t first = task->inputs.count;
-    while (first && !(message_is_own(task, &task->inputs.items[first - 1]) && task->inputs.items[first - 1].role == ROLE_ASSISTANT))
+    while (first && !(message_is_own(task, &task->inputs.items[first - 1]) &&
+                      task->inputs.items[first - 1].role == ROLE_ASSISTANT))
         first--;
     return first;
 }
@@ -37,7 +38,9 @@ static bool conversation_add_message(struct conversation *conversation,
     size_t size;
     const char *bytes = payload_bytes(message->body, &size, error);
     if (bytes)
-        json_set(json_append(conversation->turns, chat_turn_new(message_role_name(message->role), "")), "text", json_new_bytes(bytes, size));
+        json_set(
+            json_append(conversation->turns, chat_turn_new(message_role_name(message->role), "")),
+            "text", json_new_bytes(bytes, size));
     return bytes;
 }
 
@@ -52,9 +55,11 @@ static bool conversation_from_prompt(struct conversation *conversation, const st
             continue;
         if (!conversation_add_message(conversation, message, error))
             return false;
-        was_said |= message->role == ROLE_USER && text_equal(payload_bytes(message->body, NULL, NULL), prompt);
+        was_said |= message->role == ROLE_USER &&
+                    text_equal(payload_bytes(message->body, NULL, NULL), prompt);
     }
-    if (was_said && !messages_write(&conversation->news, &task->inputs, task_first_new_message(task), error))
+    if (was_said &&
+        !messages_write(&conversation->news, &task->inputs, task_first_new_message(task), error))
         return false;
     if (!conversation->news.size)
         buffer_add_text(&conversation->news, prompt);
@@ -78,14 +83,16 @@ static bool conversation_from_messages(struct conversation *conversation, const 
         !messages_write(&conversation->news, &task->inputs, task_first_new_message(task), error))
         return false;
     if (task_folds_messages(task) || !task->inputs.count) {
-        json_append(conversation->turns, chat_turn_new("user", buffer_text(&conversation->labelled)));
+        json_append(conversation->turns,
+                    chat_turn_new("user", buffer_text(&conversation->labelled)));
         return true;
     }
     VECTOR_EACH (message, &task->inputs)
         if (!conversation_add_message(conversation, message, error))
             return false;
     if (json_get(task->config, "thinking"))
-        json_append(conversation->turns, chat_turn_new("user", buffer_text(&conversation->labelled)));
+        json_append(conversation->turns,
+                    chat_turn_new("user", buffer_text(&conversation->labelled)));
     return true;
 }
 
@@ -98,7 +105,8 @@ bool conversation_begin(struct conversation *conversation, const struct task *ta
         return conversation_from_messages(conversation, task, error);
     struct buffer item = { 0 };
     value_write(&item, task->item, JSON_SPACED);
-    bool has_begun = conversation_from_prompt(conversation, task, prompt ? prompt : buffer_text(&item), error);
+    bool has_begun =
+        conversation_from_prompt(conversation, task, prompt ? prompt : buffer_text(&item), error);
     buffer_free(&item);
     return has_begun;
 }

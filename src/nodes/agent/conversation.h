@@ -18,5 +18,6 @@ void conversation_add_memory(struct conversation *conversation, const struct tas
                              const char *memory);
 void conversation_free(struct conversation *conversation);
 
-/* As a single text, for a program that takes no conversation; the caller frees it. NULL on failure. */
+/* As a single text, for a program that takes no conversation; the caller frees it. NULL on failure.
+ */
 char *task_request_text(const struct task *task, struct error *error);

@@ -33,7 +33,7 @@ struct recall {
     struct text_list query_words;
     const struct json *entry; /* The one being read. */
     struct memory_store *store;
-    struct json *batch;              /* Texts on their way to be embedded; the query is last. */
+    struct json *batch; /* Texts on their way to be embedded; the query is last. */
     size_t batch_places[BATCH_SIZE];
     struct recalled_list found;
     struct loop_timer *timer;
@@ -56,7 +56,8 @@ static bool entry_allows(const struct json *entry, const char *use)
 static void words_list(struct text_list *words, const char *text)
 {
     char *lower = text_lowercase(text), *rest = NULL;
-    for (char *word = strtok_r(lower, " \t\r\n", &rest); word; word = strtok_r(NULL, " \t\r\n", &rest))
+    for (char *word = strtok_r(lower, " \t\r\n", &rest); word;
+         word = strtok_r(NULL, " \t\r\n", &rest))
         text_list_add(words, word);
     text_list_sort_unique(words);
     free(lower);
@@ -103,7 +104,8 @@ static double recall_rank(const struct recall *recall, const struct memory_item 
 static int recalled_compare(const void *a, const void *b)
 {
     const struct recalled *left = a, *right = b;
-    int64_t left_score = (int64_t)(left->score * 1e6 + 0.5), right_score = (int64_t)(right->score * 1e6 + 0.5);
+    int64_t left_score = (int64_t)(left->score * 1e6 + 0.5),
+            right_score = (int64_t)(right->score * 1e6 + 0.5);
     if (left_score != right_score)
         return left_score > right_score ? -1 : 1;
     return (left->place < right->place) - (left->place > right->place);
@@ -131,7 +133,9 @@ static void recall_choose(struct recall *recall, const struct json *query_embedd
     size_t most = (size_t)json_integer(json_get(entry, "top_k"), 0);
     for (size_t i = 0; i < MIN_OF(candidates.count, most); i++) {
         size_t place = candidates.items[i].place;
-        VECTOR_PUSH(&recall->found, (struct recalled){ entry, arena_text(&recall->arena, items[place].text), recall_rank(recall, &items[place]), place });
+        VECTOR_PUSH(&recall->found,
+                    (struct recalled){ entry, arena_text(&recall->arena, items[place].text),
+                                       recall_rank(recall, &items[place]), place });
     }
     VECTOR_FREE(&candidates);
     recall->entry = json_next(entry);
@@ -151,7 +155,9 @@ static void recall_take_embeddings(void *context, const struct chat_reply *reply
     JSON_EACH (numbers, reply->native)
         is_whole &= json_first(numbers) != NULL;
     if (reply->error || !is_whole) {
-        recall->done(recall->context, arena_format(&recall->arena, "cannot get embeddings: %s", reply->error ? reply->error : "the reply lacks some"));
+        recall->done(recall->context,
+                     arena_format(&recall->arena, "cannot get embeddings: %s",
+                                  reply->error ? reply->error : "the reply lacks some"));
         return;
     }
     for (size_t i = 0; i < count; i++, embedding = json_next(embedding), text = json_next(text))
@@ -182,7 +188,8 @@ static bool recall_ask_embeddings(struct recall *recall, const struct json *conf
     }
     size_t size = utf8_prefix_size(recall->query, strlen(recall->query), LONGEST_QUERY);
     json_append(recall->batch, json_new_bytes(recall->query, size));
-    recall->call = chat_send(recall->task->loop, task_http(recall->task), &request, recall_take_embeddings, recall);
+    recall->call = chat_send(recall->task->loop, task_http(recall->task), &request,
+                             recall_take_embeddings, recall);
     return true;
 }
 
@@ -197,7 +204,8 @@ static void recall_advance(void *context)
             recall->entry = json_next(recall->entry);
         else if (!(recall->store = memory_store_open(recall->task, recall->entry, &error)))
             break;
-        else if (!embedding || entry_is(recall->entry, "blackboard") || !recall->store->items.count || text_is_blank(recall->query))
+        else if (!embedding || entry_is(recall->entry, "blackboard") ||
+                 !recall->store->items.count || text_is_blank(recall->query))
             recall_choose(recall, NULL);
         else if (recall_ask_embeddings(recall, embedding, &error))
             return;
@@ -275,15 +283,17 @@ static int extract_size(const char *text)
 bool memories_store(struct task *task, const char *input, const char *reply, struct error *error)
 {
     char *trimmed = text_trimmed(reply);
-    char *exchange = text_format("Input: %.*s\nOutput: %.*s", extract_size(input), input, extract_size(trimmed), trimmed);
+    char *exchange = text_format("Input: %.*s\nOutput: %.*s", extract_size(input), input,
+                                 extract_size(trimmed), trimmed);
     JSON_EACH (entry, json_get(task->config, "memories")) {
         if (!*trimmed || entry_is(entry, "file") || !entry_allows(entry, "write"))
             continue;
         struct memory_store *store = memory_store_open(task, entry, error);
         if (!store)
             break;
-        memory_store_add(store, entry_is(entry, "simple") ? exchange : trimmed,
-                         (size_t)json_integer(json_get_path(entry, "config.max_items"), DEFAULT_MAX_ITEMS));
+        memory_store_add(
+            store, entry_is(entry, "simple") ? exchange : trimmed,
+            (size_t)json_integer(json_get_path(entry, "config.max_items"), DEFAULT_MAX_ITEMS));
         memory_store_save(store, error);
     }
     free(exchange);

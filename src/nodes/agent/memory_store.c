@@ -52,7 +52,8 @@ static void item_embed(struct memory_item *item, const struct json *embedding)
     item->saved_form = NULL;
 }
 
-void memory_store_embed(struct memory_store *store, size_t index, const char *text, const struct json *embedding)
+void memory_store_embed(struct memory_store *store, size_t index, const char *text,
+                        const struct json *embedding)
 {
     if (index < store->items.count && text_equal(store->items.items[index].text, text))
         item_embed(&store->items.items[index], embedding);
@@ -60,7 +61,10 @@ void memory_store_embed(struct memory_store *store, size_t index, const char *te
 
 void memory_store_add(struct memory_store *store, const char *text, size_t most_items)
 {
-    VECTOR_PUSH(&store->items, (struct memory_item){ .id = hash_bytes(text, strlen(text)), .text = text_copy(text), .time_seconds = (double)clock_wall_ms() / 1000 });
+    VECTOR_PUSH(&store->items,
+                (struct memory_item){ .id = hash_bytes(text, strlen(text)),
+                                      .text = text_copy(text),
+                                      .time_seconds = (double)clock_wall_ms() / 1000 });
     while (store->items.count > most_items) {
         item_clear(&store->items.items[0]);
         VECTOR_REMOVE(&store->items, 0);
@@ -91,7 +95,8 @@ static char *item_print(const struct memory_item *item)
     json_set_text(object, "content_summary", item->text);
     json_set(object, "metadata", json_new_object());
     json_set(object, "timestamp", json_new_double(item->time_seconds));
-    struct json *embedding = json_set(object, "embedding", item->embedding ? json_new_array() : NULL);
+    struct json *embedding =
+        json_set(object, "embedding", item->embedding ? json_new_array() : NULL);
     for (size_t i = 0; i < item->dimensions; i++)
         json_append(embedding, json_new_double(item->embedding[i]));
     char *text = json_print(object, JSON_SPACED);
@@ -110,7 +115,8 @@ bool memory_store_save(struct memory_store *store, struct error *error)
     }
     buffer_add_text(&out, "\n]\n");
     char *folder = path_folder(store->path);
-    bool is_saved = folder_make(folder, 0777, error) && file_replace(store->path, out.bytes, out.size, 0600, error);
+    bool is_saved = folder_make(folder, 0777, error) &&
+                    file_replace(store->path, out.bytes, out.size, 0600, error);
     free(folder);
     buffer_free(&out);
     return is_saved;
@@ -133,11 +139,13 @@ static bool store_take_items(struct memory_store *store, const struct json *list
 static bool store_load(struct memory_store *store, struct error *error)
 {
     struct buffer bytes = { 0 };
-    bool is_loaded = !file_exists(store->path) || file_read(store->path, STORE_LIMIT, &bytes, error);
+    bool is_loaded =
+        !file_exists(store->path) || file_read(store->path, STORE_LIMIT, &bytes, error);
     if (is_loaded && !text_is_blank(buffer_text(&bytes))) {
         struct json *list = json_parse_reply(bytes.bytes, bytes.size, NULL);
         is_loaded = store_take_items(store, list) ||
-                    error_set(error, ERROR_INVALID, "%s is not a list of memories, so it is left alone", store->path);
+                    error_set(error, ERROR_INVALID,
+                              "%s is not a list of memories, so it is left alone", store->path);
         json_free(list);
     }
     buffer_free(&bytes);
@@ -154,7 +162,9 @@ static void store_add_chunks(struct memory_store *store, const char *text, size_
 {
     while (size) {
         size_t taken = utf8_prefix_size(text, size, CHUNK_CHARACTERS);
-        size_t step = taken == size ? size : utf8_prefix_size(text, size, CHUNK_CHARACTERS - OVERLAP_CHARACTERS);
+        size_t step = taken == size
+                          ? size
+                          : utf8_prefix_size(text, size, CHUNK_CHARACTERS - OVERLAP_CHARACTERS);
         char *raw = text_copy_bytes(text, taken), *chunk = text_trimmed(raw);
         if (*chunk)
             memory_store_add(store, chunk, SIZE_MAX);
@@ -168,8 +178,9 @@ static void store_add_chunks(struct memory_store *store, const char *text, size_
 static bool indexing_read(struct indexing *indexing, const char *path)
 {
     struct buffer bytes = { 0 }, text = { 0 };
-    bool is_read = file_read(path, TOOL_FILE_LIMIT, &bytes, indexing->error) &&
-                   buffer_recode(&bytes, json_get_text(indexing->source, "encoding"), NULL, indexing->error);
+    bool is_read =
+        file_read(path, TOOL_FILE_LIMIT, &bytes, indexing->error) &&
+        buffer_recode(&bytes, json_get_text(indexing->source, "encoding"), NULL, indexing->error);
     size_t mark_size = utf8_bom_size(buffer_text(&bytes), bytes.size);
     if (is_read && strlen(buffer_text(&bytes)) == bytes.size)
         utf8_repair(&text, buffer_text(&bytes) + mark_size, bytes.size - mark_size);
@@ -200,8 +211,10 @@ static bool store_read_source(struct memory_store *store, const char *folder,
 {
     char *path = path_join(folder, json_get_text(source, "path"));
     struct indexing indexing = { store, source, error };
-    struct walk walk = { json_boolean(json_get(source, "recursive"), true) ? DEEPEST : 1, false, indexing_visit, &indexing };
-    bool is_read = folder_exists(path) ? workspace_walk(&walk, path, 1) : indexing_read(&indexing, path);
+    struct walk walk = { json_boolean(json_get(source, "recursive"), true) ? DEEPEST : 1, false,
+                         indexing_visit, &indexing };
+    bool is_read =
+        folder_exists(path) ? workspace_walk(&walk, path, 1) : indexing_read(&indexing, path);
     free(path);
     return is_read;
 }
@@ -266,7 +279,8 @@ struct memory_store *memory_store_open(struct task *task, const struct json *ent
     store->path = path;
     bool is_index = text_equal(json_get_text(entry, "type"), "file");
     if (!store_load(store, error) ||
-        (is_index && !store_index(store, task->folder, json_get_path(entry, "config.file_sources"), error))) {
+        (is_index &&
+         !store_index(store, task->folder, json_get_path(entry, "config.file_sources"), error))) {
         store_free(store);
         return NULL;
     }

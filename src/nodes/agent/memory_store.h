@@ -26,7 +26,8 @@ struct memory_store *memory_store_open(struct task *task, const struct json *ent
 /* Drops the oldest items beyond most_items. */
 void memory_store_add(struct memory_store *store, const char *text, size_t most_items);
 /* Gives the embedding, a list of numbers, to the item at index, if that still has this text. */
-void memory_store_embed(struct memory_store *store, size_t index, const char *text, const struct json *embedding);
+void memory_store_embed(struct memory_store *store, size_t index, const char *text,
+                        const struct json *embedding);
 bool memory_store_save(struct memory_store *store, struct error *error);
 
 /* Cosine similarity; 0 if either is missing or they differ in size. */

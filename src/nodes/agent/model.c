@@ -3,14 +3,41 @@
 #include "weir/model/config.h"
 
 const struct field retry_fields[] = {
-    { .key = "enabled", .type = FIELD_BOOLEAN, .default_text = "true", .help = "Try a failed call again where that can help." },
-    { .key = "max_attempts", .alias = "attempts", .type = FIELD_INTEGER, .default_text = "5", .minimum = 1, .maximum = 1000, .help = "In all." },
-    { .key = "min_wait_seconds", .type = FIELD_DURATION, .default_text = "1s", .maximum = 86400000, .help = "The shortest pause, unless the service names one." },
-    { .key = "max_wait_seconds", .type = FIELD_DURATION, .default_text = "6s", .help = "The longest such pause." },
-    { .key = "retry_on_status_codes", .type = FIELD_INTEGER, .shape = FIELD_LIST, .help = "Further HTTP statuses to try again." },
-    { .key = "retry_on_error_substrings", .shape = FIELD_LIST, .help = "Also try again if the error holds one of these." },
-    { .key = "retry_on_exception_types", .shape = FIELD_LIST, .is_advanced = true, .help = "Python's exceptions, from ChatDev; weir has none." },
-    { .key = "non_retry_exception_types", .shape = FIELD_LIST, .is_advanced = true, .help = "Likewise." },
+    { .key = "enabled",
+      .type = FIELD_BOOLEAN,
+      .default_text = "true",
+      .help = "Try a failed call again where that can help." },
+    { .key = "max_attempts",
+      .alias = "attempts",
+      .type = FIELD_INTEGER,
+      .default_text = "5",
+      .minimum = 1,
+      .maximum = 1000,
+      .help = "In all." },
+    { .key = "min_wait_seconds",
+      .type = FIELD_DURATION,
+      .default_text = "1s",
+      .maximum = 86400000,
+      .help = "The shortest pause, unless the service names one." },
+    { .key = "max_wait_seconds",
+      .type = FIELD_DURATION,
+      .default_text = "6s",
+      .help = "The longest such pause." },
+    { .key = "retry_on_status_codes",
+      .type = FIELD_INTEGER,
+      .shape = FIELD_LIST,
+      .help = "Further HTTP statuses to try again." },
+    { .key = "retry_on_error_substrings",
+      .shape = FIELD_LIST,
+      .help = "Also try again if the error holds one of these." },
+    { .key = "retry_on_exception_types",
+      .shape = FIELD_LIST,
+      .is_advanced = true,
+      .help = "Python's exceptions, from ChatDev; weir has none." },
+    { .key = "non_retry_exception_types",
+      .shape = FIELD_LIST,
+      .is_advanced = true,
+      .help = "Likewise." },
 };
 
 static struct chat_retry retry_of(const struct json *given)
@@ -48,7 +75,8 @@ bool model_request_prepare(struct chat_request *request, struct task *task,
         return error_set(error, ERROR_INVALID, "no model is named");
     if (json_type(params) > JSON_NULL && json_type(params) != JSON_OBJECT)
         return error_set(error, ERROR_INVALID, "\"params\" must be a map");
-    const char *base_url = first_variable(task, json_get_text(config, "base_url"), (const char *[]){ provider->url_variable, NULL });
+    const char *base_url = first_variable(task, json_get_text(config, "base_url"),
+                                          (const char *[]){ provider->url_variable, NULL });
     double timeout_seconds = CLAMP(json_double(json_get(params, "timeout"), 0), 0, 1e9);
     *request = (struct chat_request){
         .provider = provider,
@@ -58,7 +86,8 @@ bool model_request_prepare(struct chat_request *request, struct task *task,
         .headers = json_get(config, "headers"),
         .params = params,
         .streams = json_boolean(json_get(config, "stream"), false),
-        .timeout_ms = timeout_seconds > 0 ? (int64_t)(timeout_seconds * 1000) : json_integer(json_get(task->config, "timeout"), 0),
+        .timeout_ms = timeout_seconds > 0 ? (int64_t)(timeout_seconds * 1000)
+                                          : json_integer(json_get(task->config, "timeout"), 0),
         .stall_ms = json_integer(json_get(task->config, "stall_timeout"), 0),
         .retry = retry_of(json_get(task->config, "retry")),
     };
@@ -70,7 +99,8 @@ bool model_request_prepare(struct chat_request *request, struct task *task,
 bool model_find_price(const struct json *config, struct chat_price *price)
 {
     const struct json *given = json_get(config, "price");
-    *price = (struct chat_price){ json_double(json_get(given, "input"), 0), json_double(json_get(given, "output"), 0) };
+    *price = (struct chat_price){ json_double(json_get(given, "input"), 0),
+                                  json_double(json_get(given, "output"), 0) };
     return given || chat_price_find(json_text(json_get(config, "model"), ""), price);
 }
 
@@ -84,7 +114,9 @@ void model_add_usage(struct task_result *result, const struct json *config,
     };
     struct chat_price price;
     if ((json_get(config, "price") || usage.cost_usd == 0) && model_find_price(config, &price))
-        usage.cost_usd = ((double)usage.input_tokens * price.input + (double)usage.output_tokens * price.output) / 1e6;
+        usage.cost_usd = ((double)usage.input_tokens * price.input +
+                          (double)usage.output_tokens * price.output) /
+                         1e6;
     result_add_usage(result, &usage);
 }
 
@@ -97,13 +129,16 @@ void model_validate(const struct node *node, const struct json *config, struct p
             text_list_add(&names, *known);
         char *list = text_list_join(&names, ", ");
         problems_add(problems, ERROR_UNSUPPORTED, node_value_pos(node, name),
-                     "no provider named \"%s\"; weir has %s, and openai with base_url for any compatible server",
+                     "no provider named \"%s\"; weir has %s, and openai with base_url for any "
+                     "compatible server",
                      json_text(name, ""), list);
         free(list);
         text_list_free(&names);
     }
-    if (json_type(params) > JSON_NULL && json_type(params) != JSON_OBJECT && json_type(params) != JSON_TEXT)
-        problems_add(problems, ERROR_INVALID, node_config_pos(node, "params"), "\"params\" must be a map");
+    if (json_type(params) > JSON_NULL && json_type(params) != JSON_OBJECT &&
+        json_type(params) != JSON_TEXT)
+        problems_add(problems, ERROR_INVALID, node_config_pos(node, "params"),
+                     "\"params\" must be a map");
     address_validate(node, json_get(config, "base_url"), problems);
 }
 
@@ -120,17 +155,21 @@ static void provider_needs(const struct node *node, const struct json *config,
                        !text_is_blank(json_get_text(config, "api_key")) ||
                        (provider->url_variable && getenv(provider->url_variable));
     for (const char *const *name = provider->key_variables; *name; name++)
-        need_add_for(needs, node, place, (struct need){ NEED_VARIABLE, .name = *name, .is_optional = is_optional });
+        need_add_for(needs, node, place,
+                     (struct need){ NEED_VARIABLE, .name = *name, .is_optional = is_optional });
 }
 
 void model_needs(const struct node *node, const struct json *config, struct need_list *needs)
 {
-    const struct json *base_url = json_get(config, "base_url"), *name = json_get(config, "provider");
+    const struct json *base_url = json_get(config, "base_url"),
+                      *name = json_get(config, "provider");
     const struct chat_provider *provider = chat_provider_find(json_text(name, NULL));
     if (!text_is_blank(json_text(base_url, NULL)))
-        need_add_for(needs, node, base_url, (struct need){ NEED_NETWORK, .name = json_text(base_url, NULL) });
+        need_add_for(needs, node, base_url,
+                     (struct need){ NEED_NETWORK, .name = json_text(base_url, NULL) });
     else if (!provider)
-        need_add_for(needs, node, name, (struct need){ NEED_NETWORK, .name = json_text(name, "a model") });
+        need_add_for(needs, node, name,
+                     (struct need){ NEED_NETWORK, .name = json_text(name, "a model") });
     for (const char *const *known = chat_provider_names; *known; known++)
         if (!provider || text_equal(*known, provider->name))
             provider_needs(node, config, chat_provider_find(*known), provider, needs);

@@ -4,10 +4,27 @@
 #include "../service_task.h"
 #include "weir/services/chat.h"
 
-#define PROVIDER_FIELD(fallback) { .key = "provider", .type = FIELD_TEXT, .choices = chat_provider_names, .default_text = (fallback), .help = "Whose API to speak. openai with base_url serves any compatible server." }
-#define BASE_URL_FIELD { .key = "base_url", .type = FIELD_TEXT, .help = "The API's address, in place of the provider's own." }
-#define API_KEY_FIELD { .key = "api_key", .type = FIELD_TEXT, .is_credential = true, .help = "By default the provider's usual variable, such as OPENAI_API_KEY." }
-#define PARAMS_FIELD { .key = "params", .type = FIELD_JSON_TEMPLATE, .help = "Merged into the request, such as temperature and max_tokens." }
+#define PROVIDER_FIELD(fallback)                                                                   \
+    {                                                                                              \
+        .key = "provider", .type = FIELD_TEXT, .choices = chat_provider_names,                     \
+        .default_text = (fallback),                                                                \
+        .help = "Whose API to speak. openai with base_url serves any compatible server."           \
+    }
+#define BASE_URL_FIELD                                                                             \
+    {                                                                                              \
+        .key = "base_url", .type = FIELD_TEXT,                                                     \
+        .help = "The API's address, in place of the provider's own."                               \
+    }
+#define API_KEY_FIELD                                                                              \
+    {                                                                                              \
+        .key = "api_key", .type = FIELD_TEXT, .is_credential = true,                               \
+        .help = "By default the provider's usual variable, such as OPENAI_API_KEY."                \
+    }
+#define PARAMS_FIELD                                                                               \
+    {                                                                                              \
+        .key = "params", .type = FIELD_JSON_TEMPLATE,                                              \
+        .help = "Merged into the request, such as temperature and max_tokens."                     \
+    }
 
 extern const struct field retry_fields[8];
 

@@ -23,7 +23,8 @@ static bool mismatch(const struct checker *checker, struct error *error, const c
                      const struct json *detail)
 {
     char *shown = detail ? json_print(detail, JSON_SPACED) : text_copy("");
-    error_set(error, ERROR_INVALID, "$%s %s%s%s", buffer_text(&checker->path), what, *shown ? " " : "", shown);
+    error_set(error, ERROR_INVALID, "$%s %s%s%s", buffer_text(&checker->path), what,
+              *shown ? " " : "", shown);
     free(shown);
     return false;
 }
@@ -70,7 +71,8 @@ static bool check_bounds(struct checker *checker, const struct json *schema,
         { "maxItems", "must have a length of at most", JSON_ARRAY, -1, false },
     };
     const char *text = json_text(value, NULL);
-    double measure = json_double(value, (double)(text ? utf8_length(text, strlen(text)) : json_count(value)));
+    double measure =
+        json_double(value, (double)(text ? utf8_length(text, strlen(text)) : json_count(value)));
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {
         const struct json *bound = json_get(schema, bounds[i].key);
         if (json_type(bound) != JSON_NUMBER || json_type(value) != bounds[i].type)
@@ -113,7 +115,8 @@ static bool check_members(struct checker *checker, const struct json *schema,
         else
             buffer_format(&checker->path, "[%zu]", index++);
         bool fits = check(checker, rule, member, error) &&
-                    (!must_differ || !list_has(json_next(member), member) || mismatch(checker, error, "is repeated", NULL));
+                    (!must_differ || !list_has(json_next(member), member) ||
+                     mismatch(checker, error, "is repeated", NULL));
         buffer_truncate(&checker->path, path_size);
         if (!fits)
             return false;
@@ -139,7 +142,8 @@ static bool check_reference(struct checker *checker, const struct json *referenc
     for (size_t i = 1; i < keys.count; i++)
         target = json_get(target, keys.items[i]);
     text_list_free(&keys);
-    return target ? check(checker, target, value, error) : mismatch(checker, error, "has a schema that lacks", reference);
+    return target ? check(checker, target, value, error)
+                  : mismatch(checker, error, "has a schema that lacks", reference);
 }
 
 static bool check_combinations(struct checker *checker, const struct json *schema,
@@ -176,10 +180,11 @@ static bool check(struct checker *checker, const struct json *schema, const stru
         return mismatch(checker, error, "must be", constant);
     checker->depth++;
     checker->steps++;
-    bool fits = check_bounds(checker, schema, value, error) &&
-                check_pattern(checker, json_get(schema, "pattern"), json_text(value, NULL), error) &&
-                check_members(checker, schema, value, error) &&
-                check_combinations(checker, schema, value, error);
+    bool fits =
+        check_bounds(checker, schema, value, error) &&
+        check_pattern(checker, json_get(schema, "pattern"), json_text(value, NULL), error) &&
+        check_members(checker, schema, value, error) &&
+        check_combinations(checker, schema, value, error);
     checker->depth--;
     return fits;
 }
@@ -194,7 +199,8 @@ bool schema_check(const struct json *schema, const struct json *value, struct er
 
 bool schema_constrains(const struct json *schema)
 {
-    static const char *const keys[] = { "type", "properties", "required", "items", "enum", "const", "anyOf", "oneOf", "allOf", "$ref", NULL };
+    static const char *const keys[] = { "type",  "properties", "required", "items", "enum", "const",
+                                        "anyOf", "oneOf",      "allOf",    "$ref",  NULL };
     JSON_EACH (member, schema)
         if (text_index_in(json_key(member), keys) >= 0)
             return true;

@@ -81,7 +81,8 @@ static void visit_ask(struct visit *visit)
         return;
     }
     visit->request.turns = visit->conversation.turns;
-    visit->call = chat_send(visit->task->loop, task_http(visit->task), &visit->request, visit_take_reply, visit);
+    visit->call = chat_send(visit->task->loop, task_http(visit->task), &visit->request,
+                            visit_take_reply, visit);
 }
 
 static void visit_succeed(struct visit *visit, const char *answer)
@@ -104,7 +105,9 @@ static void visit_succeed(struct visit *visit, const char *answer)
 static void visit_ask_for_repair(struct visit *visit, const char *answer, const char *mismatch)
 {
     char *schema = json_print(json_get(visit->task->config, "output_schema"), JSON_COMPACT);
-    char *request = text_format("That answer cannot be used: %s. Answer again with JSON alone, matching this JSON Schema: %s", mismatch, schema);
+    char *request = text_format("That answer cannot be used: %s. Answer again with JSON alone, "
+                                "matching this JSON Schema: %s",
+                                mismatch, schema);
     task_note(visit->task, "the answer does not fit output_schema (%s); asking again", mismatch);
     json_append(visit->conversation.turns, chat_turn_new("assistant", answer));
     json_append(visit->conversation.turns, chat_turn_new("user", request));
@@ -143,9 +146,12 @@ static void visit_reflect(struct visit *visit, const char *answer, const char *r
     buffer_add_text(&text, "Here is a conversation between two roles: ");
     size_t opening_size = text.size;
     recall_write(&text, visit->recall, "post_gen_thinking");
-    buffer_format(&text, "%sSYSTEM: %s\n\nUSER: %s\n\nASSISTANT: %s %s", text.size > opening_size ? "\n\n" : "",
-                  json_text(json_get(visit->task->config, "role"), ""), buffer_text(&visit->conversation.labelled), answer, reflection_prompt);
-    json_append(json_replace(visit->conversation.turns, json_new_array()), chat_turn_new("user", text.bytes));
+    buffer_format(&text, "%sSYSTEM: %s\n\nUSER: %s\n\nASSISTANT: %s %s",
+                  text.size > opening_size ? "\n\n" : "",
+                  json_text(json_get(visit->task->config, "role"), ""),
+                  buffer_text(&visit->conversation.labelled), answer, reflection_prompt);
+    json_append(json_replace(visit->conversation.turns, json_new_array()),
+                chat_turn_new("user", text.bytes));
     buffer_free(&text);
     visit->has_reflected = true;
     visit->request.system = NULL;
@@ -157,7 +163,8 @@ static void visit_take_answer(struct visit *visit, const char *answer)
 {
     const struct json *thinking = json_get(visit->task->config, "thinking");
     if (thinking && !visit->has_reflected)
-        visit_reflect(visit, answer, json_text(json_get_path(thinking, "config.reflection_prompt"), ""));
+        visit_reflect(visit, answer,
+                      json_text(json_get_path(thinking, "config.reflection_prompt"), ""));
     else if (visit->request.output_schema)
         visit_check_answer(visit, answer);
     else
@@ -179,12 +186,14 @@ static void visit_take_tool_outcome(void *context, const struct tool_outcome *ou
         task_note(visit->task, "← %s", outcome->text);
     else
         task_note(visit->task, "← %zu bytes", strlen(outcome->text));
-    struct json *turn = json_append(visit->conversation.turns, chat_turn_new("tool", outcome->text));
+    struct json *turn =
+        json_append(visit->conversation.turns, chat_turn_new("tool", outcome->text));
     json_set_text(turn, "id", json_get_text(visit->tool_call, "id"));
     json_set_text(turn, "name", json_get_text(visit->tool_call, "name"));
     json_set_boolean(turn, "is_error", outcome->failed);
     if (outcome->image)
-        json_set(json_append(visit->images, chat_turn_new("user", outcome->text)), "image", json_copy(outcome->image));
+        json_set(json_append(visit->images, chat_turn_new("user", outcome->text)), "image",
+                 json_copy(outcome->image));
     visit->tool_call = json_next(visit->tool_call);
     visit_call_tool(visit);
 }
@@ -193,7 +202,8 @@ static void visit_call_tool(struct visit *visit)
 {
     if (!visit->tool_call) {
         while (json_first(visit->images))
-            json_append(visit->conversation.turns, json_detach(visit->images, json_first(visit->images)));
+            json_append(visit->conversation.turns,
+                        json_detach(visit->images, json_first(visit->images)));
         visit_ask(visit);
         return;
     }
@@ -207,9 +217,11 @@ static void visit_take_calls(struct visit *visit, const struct chat_reply *reply
 {
     const struct json *config = visit->task->config;
     const char *text = buffer_text(&reply->text);
-    int64_t most_rounds = json_integer(json_get_path(config, "params.tool_loop_limit"), json_integer(json_get(config, "max_turns"), 0));
+    int64_t most_rounds = json_integer(json_get_path(config, "params.tool_loop_limit"),
+                                       json_integer(json_get(config, "max_turns"), 0));
     if (visit->tool_rounds++ < most_rounds) {
-        struct json *turn = json_append(visit->conversation.turns, chat_turn_new("assistant", text));
+        struct json *turn =
+            json_append(visit->conversation.turns, chat_turn_new("assistant", text));
         json_set(turn, "native", json_copy(reply->native));
         visit->tool_call = json_first(json_set(turn, "calls", json_copy(reply->calls)));
         message_list_add_text(&visit->conversation.history, text, ROLE_ASSISTANT);
@@ -217,7 +229,8 @@ static void visit_take_calls(struct visit *visit, const struct chat_reply *reply
     } else if (text_equal(json_get_text(config, "on_max_turns"), "continue")) {
         visit_take_answer(visit, text);
     } else {
-        result_fail(&visit->result, "the model still calls tools after %lld rounds (max_turns)", (long long)most_rounds);
+        result_fail(&visit->result, "the model still calls tools after %lld rounds (max_turns)",
+                    (long long)most_rounds);
         visit_finish(visit);
     }
 }
@@ -263,7 +276,8 @@ static void visit_take_tools(void *context, const struct tool_outcome *outcome)
     if (outcome->failed || visit->is_cancelled)
         visit_fail(visit, FAULT_OTHER, visit->is_cancelled ? "cancelled" : outcome->text);
     else if (json_first(json_get(visit->task->config, "memories")))
-        visit->recall = recall_start(visit->task, buffer_text(&visit->conversation.labelled), &visit->result, visit_take_recall, visit);
+        visit->recall = recall_start(visit->task, buffer_text(&visit->conversation.labelled),
+                                     &visit->result, visit_take_recall, visit);
     else
         visit_ask(visit);
 }
@@ -280,7 +294,8 @@ void visit_start(struct task *task)
     if (!model_request_prepare(request, task, task->config, &error) ||
         !conversation_begin(&visit->conversation, task, &error)) {
         visit->result.is_final = true;
-        visit_fail(visit, error.code == ERROR_NOT_FOUND ? FAULT_UNAVAILABLE : FAULT_OTHER, error.message);
+        visit_fail(visit, error.code == ERROR_NOT_FOUND ? FAULT_UNAVAILABLE : FAULT_OTHER,
+                   error.message);
         error_clear(&error);
         return;
     }

@@ -10,22 +10,51 @@
 
 enum { JUDGED_BYTES = 2000 };
 
-#define GIT_SWITCH(name, text) { .key = (name), .type = FIELD_BOOLEAN, .is_advanced = true, .help = (text) }
+#define GIT_SWITCH(name, text)                                                                     \
+    {                                                                                              \
+        .key = (name), .type = FIELD_BOOLEAN, .is_advanced = true, .help = (text)                  \
+    }
 
 static const struct field coding_agent_fields[] = {
-    { .key = "cli", .type = FIELD_CHOICE, .choices = coding_program_names, .default_text = "claude-code", .help = "The coding agent." },
-    { .key = "model", .alias = "model_id", .type = FIELD_TEMPLATE, .help = "By default the program's own choice." },
-    { .key = "prompt", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "The task, in place of the incoming messages." },
-    { .key = "role", .type = FIELD_TEMPLATE, .is_multiline = true, .is_advanced = true, .help = "Standing instructions, put before the task." },
+    { .key = "cli",
+      .type = FIELD_CHOICE,
+      .choices = coding_program_names,
+      .default_text = "claude-code",
+      .help = "The coding agent." },
+    { .key = "model",
+      .alias = "model_id",
+      .type = FIELD_TEMPLATE,
+      .help = "By default the program's own choice." },
+    { .key = "prompt",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .help = "The task, in place of the incoming messages." },
+    { .key = "role",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .is_advanced = true,
+      .help = "Standing instructions, put before the task." },
     PROGRAM_FIELDS,
     ENV_FIELD,
-    { .key = "cwd", .alias = "workspace", .type = FIELD_TEMPLATE, .help = "The folder to work in, from the workflow's." },
+    { .key = "cwd",
+      .alias = "workspace",
+      .type = FIELD_TEMPLATE,
+      .help = "The folder to work in, from the workflow's." },
     TIMEOUT_FIELD(NULL),
-    { .key = "branch", .type = FIELD_TEMPLATE, .help = "Check this out first, creating it if it is new." },
-    { .key = "base", .type = FIELD_TEMPLATE, .default_text = "develop", .help = "Where a new branch starts." },
+    { .key = "branch",
+      .type = FIELD_TEMPLATE,
+      .help = "Check this out first, creating it if it is new." },
+    { .key = "base",
+      .type = FIELD_TEMPLATE,
+      .default_text = "develop",
+      .help = "Where a new branch starts." },
     GIT_SWITCH("push", "Push the branch to origin after a success."),
     GIT_SWITCH("force_with_lease", "Let the push replace commits that were fetched."),
-    { .key = "token", .type = FIELD_TEXT, .is_credential = true, .is_advanced = true, .help = "For origin over https, in place of git's own credentials." },
+    { .key = "token",
+      .type = FIELD_TEXT,
+      .is_credential = true,
+      .is_advanced = true,
+      .help = "For origin over https, in place of git's own credentials." },
     GIT_SWITCH("require_nonempty_diff", "Fail unless the agent committed a change."),
     GIT_SWITCH("append_only", "Fail if it rewrote or dropped a commit."),
     GIT_SWITCH("ancestry_guard", "Fail if the branch lacks a commit of its remote."),
@@ -42,7 +71,8 @@ static const char *config_binary(const struct json *config, const struct coding_
 static void coding_agent_describe(const struct node *node, struct buffer *out)
 {
     const char *branch = json_get_text(node->config, "branch");
-    buffer_format(out, "%s%s%s", json_text(json_get(node->config, "cli"), ""), branch ? " on " : "", branch ? branch : "");
+    buffer_format(out, "%s%s%s", json_text(json_get(node->config, "cli"), ""), branch ? " on " : "",
+                  branch ? branch : "");
 }
 
 static void coding_agent_validate(const struct node *node, struct problems *problems)
@@ -51,9 +81,12 @@ static void coding_agent_validate(const struct node *node, struct problems *prob
     const struct json *config = node->config;
     for (size_t i = 0; i < COUNT_OF(branch_keys); i++)
         if (json_boolean(json_get(config, branch_keys[i]), false) && !json_get(config, "branch"))
-            problems_add(problems, ERROR_INVALID, node_config_pos(node, branch_keys[i]), "\"%s\" needs a \"branch\"", branch_keys[i]);
-    if (json_boolean(json_get(config, "push"), false) && !json_boolean(json_get(config, "auto_commits"), true))
-        problems_add(problems, ERROR_INVALID, node_config_pos(node, "push"), "with \"auto_commits: false\" there is nothing to push");
+            problems_add(problems, ERROR_INVALID, node_config_pos(node, branch_keys[i]),
+                         "\"%s\" needs a \"branch\"", branch_keys[i]);
+    if (json_boolean(json_get(config, "push"), false) &&
+        !json_boolean(json_get(config, "auto_commits"), true))
+        problems_add(problems, ERROR_INVALID, node_config_pos(node, "push"),
+                     "with \"auto_commits: false\" there is nothing to push");
     fallback_validate(node, problems);
 }
 
@@ -61,15 +94,21 @@ static void coding_agent_needs(const struct workflow *workflow, const struct nod
                                struct need_list *needs)
 {
     const struct coding_program *program = coding_program_find(json_get_text(node->config, "cli"));
-    need_add_at(needs, node, "cli", (struct need){ NEED_HOST_CODE, .name = program ? config_binary(node->config, program) : "a coding agent" });
+    need_add_at(needs, node, "cli",
+                (struct need){ NEED_HOST_CODE, .name = program
+                                                           ? config_binary(node->config, program)
+                                                           : "a coding agent" });
     if (config_uses_git(node->config))
         need_add_at(needs, node, "branch", (struct need){ NEED_PROGRAM, .name = "git" });
     size_t first_need = needs->count;
     if (program)
-        need_add_at(needs, node, "cli", (struct need){ NEED_PROGRAM, .name = config_binary(node->config, program) });
+        need_add_at(needs, node, "cli",
+                    (struct need){ NEED_PROGRAM, .name = config_binary(node->config, program) });
     /* Each program may be logged in some other way. */
     for (size_t i = 0; program && program->key_variables[i]; i++)
-        need_add_at(needs, node, "cli", (struct need){ NEED_VARIABLE, .name = program->key_variables[i], .is_optional = true });
+        need_add_at(
+            needs, node, "cli",
+            (struct need){ NEED_VARIABLE, .name = program->key_variables[i], .is_optional = true });
     fallback_needs(workflow, node, first_need, needs);
 }
 
@@ -102,12 +141,15 @@ static void job_take_stdout(void *context, const char *bytes, size_t size)
 static void job_read_rest(struct job *job, const char *output)
 {
     struct transcript *transcript = &job->transcript;
-    bool may_be_plain = !job->program->read || json_boolean(json_get(job->task->config, "use_subscription"), false);
+    bool may_be_plain =
+        !job->program->read || json_boolean(json_get(job->task->config, "use_subscription"), false);
     if (job->program->read)
         job_take_stdout(job, "\n", 1);
     const char *object = strchr(output, '{');
-    if (job->program->read && object && !transcript->answer && !transcript->error && strchr(object, '\n') == object + 1) {
-        const struct json *whole = json_in_arena(&job->arena, json_parse_reply(object, strlen(object), NULL));
+    if (job->program->read && object && !transcript->answer && !transcript->error &&
+        strchr(object, '\n') == object + 1) {
+        const struct json *whole =
+            json_in_arena(&job->arena, json_parse_reply(object, strlen(object), NULL));
         job->program->read(transcript, whole);
     }
     if (may_be_plain && !transcript->answer && !transcript->error)
@@ -127,8 +169,11 @@ static enum fault job_fault(struct job *job, const char *output)
     if (result->exit_code == NO_EXIT_CODE)
         return FAULT_UNAVAILABLE;
     /* A stream of events quotes the user's files, whose words must not count. */
-    const char *own_words = job->transcript.error ? job->transcript.error : *output == '{' ? "" : text_tail(output);
-    return fault_of_text(arena_format(&job->arena, "%s\n%s", own_words, text_tail(result->error_output)));
+    const char *own_words = job->transcript.error ? job->transcript.error
+                            : *output == '{'      ? ""
+                                                  : text_tail(output);
+    return fault_of_text(
+        arena_format(&job->arena, "%s\n%s", own_words, text_tail(result->error_output)));
 }
 
 static void job_program_done(void *context, struct task_result *result)
@@ -150,7 +195,8 @@ static void job_program_done(void *context, struct task_result *result)
         result_fail(result, "%s ended without a result", job->program->name);
     }
     const char *unread = *output == '{' ? "" : output;
-    message_list_add_text(&result->outputs, transcript->answer ? transcript->answer : unread, ROLE_ASSISTANT);
+    message_list_add_text(&result->outputs, transcript->answer ? transcript->answer : unread,
+                          ROLE_ASSISTANT);
     if (result->failed)
         result_set_fault(result, job_fault(job, output));
     message_list_free(&printed);

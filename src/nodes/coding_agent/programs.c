@@ -49,10 +49,13 @@ static int64_t token_count(const struct json *value)
 static void transcript_add_usage(struct transcript *transcript, const struct json *usage)
 {
     transcript->usage.input_tokens +=
-        token_count(FIRST_OF(usage, "input_tokens", "prompt_tokens", "prompt_token_count", "promptTokenCount", "prompt")) +
-        token_count(json_get(usage, "cache_creation_input_tokens")) + token_count(json_get(usage, "cache_read_input_tokens"));
+        token_count(FIRST_OF(usage, "input_tokens", "prompt_tokens", "prompt_token_count",
+                             "promptTokenCount", "prompt")) +
+        token_count(json_get(usage, "cache_creation_input_tokens")) +
+        token_count(json_get(usage, "cache_read_input_tokens"));
     transcript->usage.output_tokens +=
-        token_count(FIRST_OF(usage, "output_tokens", "completion_tokens", "candidates_token_count", "candidatesTokenCount", "candidates"));
+        token_count(FIRST_OF(usage, "output_tokens", "completion_tokens", "candidates_token_count",
+                             "candidatesTokenCount", "candidates"));
 }
 
 static void transcript_take_answer(struct transcript *transcript, const struct json *answer)
@@ -72,18 +75,22 @@ static void claude_add_arguments(struct text_list *argv, const struct json *conf
 static void claude_read(struct transcript *transcript, const struct json *event)
 {
     const char *type = json_get_text(event, "type");
-    JSON_EACH (block, text_equal(type, "assistant") ? json_get_path(event, "message.content") : NULL) {
-        const struct json *subject = FIRST_OF(block, "input.command", "input.file_path", "input.pattern");
+    JSON_EACH (block,
+               text_equal(type, "assistant") ? json_get_path(event, "message.content") : NULL) {
+        const struct json *subject =
+            FIRST_OF(block, "input.command", "input.file_path", "input.pattern");
         transcript_show(transcript, json_get_text(block, "text"));
         if (json_get_text(block, "name"))
-            task_note(transcript->task, "→ %s %s", json_get_text(block, "name"), json_text(subject, ""));
+            task_note(transcript->task, "→ %s %s", json_get_text(block, "name"),
+                      json_text(subject, ""));
     }
     if (!text_equal(type, "result"))
         return;
     transcript_add_usage(transcript, json_get(event, "usage"));
     transcript->usage.cost_usd = MAX_OF(json_double(json_get(event, "total_cost_usd"), 0), 0);
     if (json_boolean(json_get(event, "is_error"), false))
-        text_replace(&transcript->error, json_text(FIRST_OF(event, "result", "errors.0", "subtype"), "it reported an error"));
+        text_replace(&transcript->error, json_text(FIRST_OF(event, "result", "errors.0", "subtype"),
+                                                   "it reported an error"));
     else
         text_replace(&transcript->answer, json_text(json_get(event, "result"), ""));
 }
@@ -102,17 +109,20 @@ static void codex_read(struct transcript *transcript, const struct json *event)
     transcript_add_usage(transcript, json_get(event, "usage"));
     if (text_equal(type, "item.started") && json_get_text(item, "command")) {
         task_note(transcript->task, "→ %s", json_get_text(item, "command"));
-    } else if (text_equal(type, "item.completed") && text_equal(json_get_text(item, "type"), "agent_message")) {
+    } else if (text_equal(type, "item.completed") &&
+               text_equal(json_get_text(item, "type"), "agent_message")) {
         transcript_take_answer(transcript, json_get(item, "text"));
     } else if (text_equal(type, "turn.failed") || text_equal(type, "error")) {
-        text_replace(&transcript->error, json_text(FIRST_OF(event, "error.message", "message"), type));
+        text_replace(&transcript->error,
+                     json_text(FIRST_OF(event, "error.message", "message"), type));
     } else if (text_equal(type, "turn.completed")) {
         /* An earlier error was a reconnect that worked. */
         text_replace(&transcript->error, NULL);
         if (!transcript->answer)
             transcript->answer = text_copy("");
     } else {
-        transcript_take_answer(transcript, FIRST_OF(event, "output_text", "result", "response", "text", "output"));
+        transcript_take_answer(
+            transcript, FIRST_OF(event, "output_text", "result", "response", "text", "output"));
     }
 }
 
@@ -146,7 +156,8 @@ static void aider_add_arguments(struct text_list *argv, const struct json *confi
                     "--yes-always --chat-history-file /dev/null --input-history-file /dev/null "
                     "--no-pretty --no-stream --no-fancy-input --no-check-update "
                     "--no-show-model-warnings --no-gitignore --no-dirty-commits "
-                    "--no-suggest-shell-commands --no-auto-test --no-auto-lint --no-analytics", ' ');
+                    "--no-suggest-shell-commands --no-auto-test --no-auto-lint --no-analytics",
+                    ' ');
     if (!json_boolean(json_get(config, "auto_commits"), true))
         text_list_add(argv, "--no-auto-commits");
 }
@@ -154,7 +165,11 @@ static void aider_add_arguments(struct text_list *argv, const struct json *confi
 static const struct coding_program programs[] = {
     { "claude-code", "claude", { "ANTHROPIC_API_KEY" }, claude_add_arguments, claude_read },
     { "codex", "codex", { "OPENAI_API_KEY", "CODEX_API_KEY" }, codex_add_arguments, codex_read },
-    { "gemini-cli", "gemini", { "GEMINI_API_KEY", "GOOGLE_API_KEY" }, gemini_add_arguments, gemini_read },
+    { "gemini-cli",
+      "gemini",
+      { "GEMINI_API_KEY", "GOOGLE_API_KEY" },
+      gemini_add_arguments,
+      gemini_read },
     { "aider", "aider", { "OPENAI_API_KEY", "ANTHROPIC_API_KEY" }, aider_add_arguments, NULL },
 };
 

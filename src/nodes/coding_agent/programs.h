@@ -3,12 +3,28 @@
 
 #include "weir/model/task.h"
 
-#define PROGRAM_FIELDS \
-    { .key = "binary_path", .type = FIELD_TEXT, .is_advanced = true, .help = "The program, if it is not the usual one on PATH." }, \
-    { .key = "extra_args", .type = FIELD_TEMPLATE, .shape = FIELD_LIST, .help = "Further arguments, such as the permissions to grant." }, \
-    { .key = "use_subscription", .type = FIELD_BOOLEAN, .is_advanced = true, .help = "claude-code: use its own login, and hide ANTHROPIC_API_KEY from it." }, \
-    { .key = "thinking_budget", .type = FIELD_INTEGER, .minimum = -1, .is_advanced = true, .help = "gemini-cli: the most tokens to think with." }, \
-    { .key = "auto_commits", .type = FIELD_BOOLEAN, .is_advanced = true, .help = "aider: false leaves its changes uncommitted." }
+#define PROGRAM_FIELDS                                                                             \
+    { .key = "binary_path",                                                                        \
+      .type = FIELD_TEXT,                                                                          \
+      .is_advanced = true,                                                                         \
+      .help = "The program, if it is not the usual one on PATH." },                                \
+        { .key = "extra_args",                                                                     \
+          .type = FIELD_TEMPLATE,                                                                  \
+          .shape = FIELD_LIST,                                                                     \
+          .help = "Further arguments, such as the permissions to grant." },                        \
+        { .key = "use_subscription",                                                               \
+          .type = FIELD_BOOLEAN,                                                                   \
+          .is_advanced = true,                                                                     \
+          .help = "claude-code: use its own login, and hide ANTHROPIC_API_KEY from it." },         \
+        { .key = "thinking_budget",                                                                \
+          .type = FIELD_INTEGER,                                                                   \
+          .minimum = -1,                                                                           \
+          .is_advanced = true,                                                                     \
+          .help = "gemini-cli: the most tokens to think with." },                                  \
+    {                                                                                              \
+        .key = "auto_commits", .type = FIELD_BOOLEAN, .is_advanced = true,                         \
+        .help = "aider: false leaves its changes uncommitted."                                     \
+    }
 
 /* What a program has reported so far. */
 struct transcript {

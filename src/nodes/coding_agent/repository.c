@@ -5,7 +5,9 @@
 #include "job.h"
 
 /* git asks this for the token, which thus stays out of every argument list. */
-#define TOKEN_HELPER "credential.helper=!f() { echo username=x-access-token; echo \"password=$WEIR_GIT_TOKEN\"; }; f"
+#define TOKEN_HELPER                                                                               \
+    "credential.helper=!f() { echo username=x-access-token; echo \"password=$WEIR_GIT_TOKEN\"; "   \
+    "}; f"
 
 static bool config_flag(const struct json *config, const char *key)
 {
@@ -14,7 +16,8 @@ static bool config_flag(const struct json *config, const char *key)
 
 bool config_uses_git(const struct json *config)
 {
-    return json_get(config, "branch") || config_flag(config, "require_nonempty_diff") || config_flag(config, "append_only");
+    return json_get(config, "branch") || config_flag(config, "require_nonempty_diff") ||
+           config_flag(config, "append_only");
 }
 
 static void job_refuse(struct job *job, const char *reason)
@@ -27,13 +30,16 @@ static void git_done(void *context, struct task_result *result)
 {
     struct job *job = context;
     size_t size = 0;
-    const char *bytes = result->outputs.count ? payload_trimmed(result->outputs.items[0].body, &size, NULL) : NULL;
+    const char *bytes =
+        result->outputs.count ? payload_trimmed(result->outputs.items[0].body, &size, NULL) : NULL;
     job->git_output_size = bytes ? size : 0;
     job->git_output = arena_copy(&job->arena, bytes ? bytes : "", job->git_output_size);
     job->git_succeeded = !result->failed;
     bool is_answer = job->git_may_fail && result->exit_code != NO_EXIT_CODE && !result->timed_out;
     if (job->is_cancelled || (result->failed && !is_answer)) {
-        char *words = text_trimmed(text_is_blank(result->error_output) ? result->error ? result->error : "cancelled" : result->error_output);
+        char *words = text_trimmed(text_is_blank(result->error_output)
+                                       ? result->error ? result->error : "cancelled"
+                                       : result->error_output);
         result_fail(&job->result, "git: %s", words);
         free(words);
         job_finish(job);
@@ -96,15 +102,21 @@ static void check_out(struct job *job)
     else if (job->base)
         GIT(job, note_start, "switch", "--quiet", "--no-track", "--create", job->branch, job->base);
     else
-        job_refuse(job, arena_format(&job->arena, "there is no \"%s\" to start the branch from; set \"base\"", json_get_text(job->task->config, "base")));
+        job_refuse(job, arena_format(&job->arena,
+                                     "there is no \"%s\" to start the branch from; set \"base\"",
+                                     json_get_text(job->task->config, "base")));
 }
 
 static void look_for_branch(struct job *job)
 {
     if (*job->git_output)
-        job_refuse(job, arena_format(&job->arena, "the working tree has uncommitted changes, so %s is not checked out", job->branch));
+        job_refuse(
+            job, arena_format(&job->arena,
+                              "the working tree has uncommitted changes, so %s is not checked out",
+                              job->branch));
     else
-        GIT(job, check_out, "for-each-ref", job_reference(job), arena_format(&job->arena, "refs/remotes/origin/%s", job->branch));
+        GIT(job, check_out, "for-each-ref", job_reference(job),
+            arena_format(&job->arena, "refs/remotes/origin/%s", job->branch));
 }
 
 static void look_at_tree(struct job *job)
@@ -124,7 +136,8 @@ static void base_looked_up(struct job *job)
 static void look_up_base(struct job *job, const char *prefix, job_step_fn *then)
 {
     GIT_ASK(job, then, "rev-parse", "--verify", "--quiet", "--end-of-options",
-            arena_format(&job->arena, "%s%s^{commit}", prefix, json_get_text(job->task->config, "base")));
+            arena_format(&job->arena, "%s%s^{commit}", prefix,
+                         json_get_text(job->task->config, "base")));
 }
 
 static void local_base_looked_up(struct job *job)
@@ -172,8 +185,9 @@ static void push(struct job *job)
     if (!job->branch || !config_flag(config, "push"))
         report_changes(job);
     else
-        GIT(job, report_changes, "push", config_flag(config, "force_with_lease") ? "--force-with-lease" : "--no-force",
-            "origin", arena_format(&job->arena, "%s:%s", reference, reference));
+        GIT(job, report_changes, "push",
+            config_flag(config, "force_with_lease") ? "--force-with-lease" : "--no-force", "origin",
+            arena_format(&job->arena, "%s:%s", reference, reference));
 }
 
 static void ancestry_judged(struct job *job)
@@ -214,14 +228,16 @@ static const char *git_next_record(const struct job *job, const char *record)
 static void commits_listed(struct job *job)
 {
     static const char *const keys[] = { "sha", "subject", "author" };
-    struct json *commits = json_set(job->changes, "commits_since_base", json_new_array()), *commit = NULL;
+    struct json *commits = json_set(job->changes, "commits_since_base", json_new_array()),
+                *commit = NULL;
     size_t count = 0;
     for (const char *record = NULL; (record = git_next_record(job, record)); count++) {
         if (count % COUNT_OF(keys) == 0)
             commit = json_append(commits, json_new_object());
         json_set_text(commit, keys[count % COUNT_OF(keys)], record);
     }
-    GIT_ASK(job, history_judged, "merge-base", "--is-ancestor", job->start_commit, job_reference(job));
+    GIT_ASK(job, history_judged, "merge-base", "--is-ancestor", job->start_commit,
+            job_reference(job));
 }
 
 static void changes_counted(struct job *job)
@@ -246,14 +262,17 @@ static void changes_counted(struct job *job)
         job_refuse(job, "require_nonempty_diff: the agent committed no change");
     else
         GIT(job, commits_listed, "log", "-z", "--no-show-signature", "--format=%H%x00%s%x00%an",
-            arena_format(&job->arena, "%s..%s", job->base ? job->base : job->start_commit, job_reference(job)), "--");
+            arena_format(&job->arena, "%s..%s", job->base ? job->base : job->start_commit,
+                         job_reference(job)),
+            "--");
 }
 
 void repository_conclude(struct job *job, job_step_fn *next)
 {
     job->next = next;
     if (job->start_commit)
-        GIT(job, changes_counted, "diff", "--numstat", "-z", "--no-renames", job->start_commit, job_reference(job), "--");
+        GIT(job, changes_counted, "diff", "--numstat", "-z", "--no-renames", job->start_commit,
+            job_reference(job), "--");
     else
         next(job);
 }

@@ -10,23 +10,57 @@ static const char *const merge_methods[] = { "squash", "merge", "rebase", NULL }
 static const char *const token_variables[] = { "GH_TOKEN", "GITHUB_TOKEN" };
 
 static const struct field github_fields[] = {
-    { .key = "op", .type = FIELD_CHOICE, .choices = operation_names, .required = true, .help = "What to do." },
+    { .key = "op",
+      .type = FIELD_CHOICE,
+      .choices = operation_names,
+      .required = true,
+      .help = "What to do." },
     { .key = "repo", .type = FIELD_TEMPLATE, .required = true, .help = "As owner/name." },
     { .key = "issue", .type = FIELD_TEMPLATE, .help = "The issue's number." },
     { .key = "pr", .type = FIELD_TEMPLATE, .help = "The pull request's number." },
     { .key = "title", .type = FIELD_TEMPLATE, .help = "Of a new pull request." },
-    { .key = "body", .type = FIELD_TEMPLATE, .is_multiline = true, .help = "Of a comment or a new pull request." },
-    { .key = "section", .type = FIELD_TEMPLATE, .is_advanced = true, .help = "The name in the section's markers." },
-    { .key = "content", .type = FIELD_TEMPLATE, .is_multiline = true, .is_advanced = true, .help = "What goes between them." },
+    { .key = "body",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .help = "Of a comment or a new pull request." },
+    { .key = "section",
+      .type = FIELD_TEMPLATE,
+      .is_advanced = true,
+      .help = "The name in the section's markers." },
+    { .key = "content",
+      .type = FIELD_TEMPLATE,
+      .is_multiline = true,
+      .is_advanced = true,
+      .help = "What goes between them." },
     { .key = "branch", .type = FIELD_TEMPLATE, .help = "The branch to create." },
     { .key = "head", .type = FIELD_TEMPLATE, .help = "The branch to propose." },
     { .key = "base", .type = FIELD_TEMPLATE, .help = "The branch to start from or merge into." },
-    { .key = "draft", .type = FIELD_BOOLEAN, .is_advanced = true, .help = "Open the pull request as a draft." },
-    { .key = "expected_head_sha", .type = FIELD_TEMPLATE, .is_advanced = true, .help = "Merge only while this commit is the head." },
-    { .key = "method", .type = FIELD_CHOICE, .choices = merge_methods, .default_text = "squash", .is_advanced = true, .help = "How to merge." },
-    { .key = "token", .type = FIELD_TEXT, .is_credential = true, .help = "By default GH_TOKEN, else GITHUB_TOKEN." },
-    { .key = "api_url", .type = FIELD_TEXT, .default_text = "https://api.github.com", .is_advanced = true, .help = "For GitHub Enterprise. Plain http only reaches this machine." },
-    { .key = "state_key", .is_advanced = true, .help = "Also store the result in the state, under this key." },
+    { .key = "draft",
+      .type = FIELD_BOOLEAN,
+      .is_advanced = true,
+      .help = "Open the pull request as a draft." },
+    { .key = "expected_head_sha",
+      .type = FIELD_TEMPLATE,
+      .is_advanced = true,
+      .help = "Merge only while this commit is the head." },
+    { .key = "method",
+      .type = FIELD_CHOICE,
+      .choices = merge_methods,
+      .default_text = "squash",
+      .is_advanced = true,
+      .help = "How to merge." },
+    { .key = "token",
+      .type = FIELD_TEXT,
+      .is_credential = true,
+      .help = "By default GH_TOKEN, else GITHUB_TOKEN." },
+    { .key = "api_url",
+      .type = FIELD_TEXT,
+      .default_text = "https://api.github.com",
+      .is_advanced = true,
+      .help = "For GitHub Enterprise. Plain http only reaches this machine." },
+    { .key = "state_key",
+      .is_advanced = true,
+      .help = "Also store the result in the state, under this key." },
     ATTEMPTS_FIELD("3"),
     WAIT_FIELD("60s"),
 };
@@ -67,20 +101,25 @@ static void config_check(const struct node *node, const struct json *config, boo
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const char *text = json_get_text(config, rules[i].key);
         if (text && (is_expanded || text_is_fixed(text)) && !text_fits(text, rules[i].pattern))
-            problems_add(problems, ERROR_INVALID, node_config_pos(node, rules[i].key), "\"%s\" must be %s, not \"%s\"", rules[i].key, rules[i].meaning, text);
+            problems_add(problems, ERROR_INVALID, node_config_pos(node, rules[i].key),
+                         "\"%s\" must be %s, not \"%s\"", rules[i].key, rules[i].meaning, text);
     }
     const char *url = json_get_text(config, "api_url");
-    if (url && (is_expanded || text_is_fixed(url)) && !text_starts_with(url, "https://") && !url_is_loopback(url))
-        problems_add(problems, ERROR_INVALID, node_config_pos(node, "api_url"), "\"api_url\" must start with https://");
+    if (url && (is_expanded || text_is_fixed(url)) && !text_starts_with(url, "https://") &&
+        !url_is_loopback(url))
+        problems_add(problems, ERROR_INVALID, node_config_pos(node, "api_url"),
+                     "\"api_url\" must start with https://");
     const struct operation_type *type = operation_type_find(json_get_text(config, "op"));
     for (size_t i = 0; type && type->required[i]; i++)
         if (!json_get(config, type->required[i]))
-            problems_add(problems, ERROR_INVALID, node_config_pos(node, "op"), "%s needs \"%s\"", type->name, type->required[i]);
+            problems_add(problems, ERROR_INVALID, node_config_pos(node, "op"), "%s needs \"%s\"",
+                         type->name, type->required[i]);
 }
 
 static void github_describe(const struct node *node, struct buffer *out)
 {
-    buffer_format(out, "%s %s", json_text(json_get(node->config, "op"), "github"), json_text(json_get(node->config, "repo"), ""));
+    buffer_format(out, "%s %s", json_text(json_get(node->config, "op"), "github"),
+                  json_text(json_get(node->config, "repo"), ""));
 }
 
 static void github_validate(const struct node *node, struct problems *problems)
@@ -91,9 +130,12 @@ static void github_validate(const struct node *node, struct problems *problems)
 static void github_needs(const struct workflow *workflow UNUSED, const struct node *node,
                          struct need_list *needs)
 {
-    need_add_at(needs, node, "api_url", (struct need){ NEED_NETWORK, .name = json_get_text(node->config, "api_url") });
+    need_add_at(needs, node, "api_url",
+                (struct need){ NEED_NETWORK, .name = json_get_text(node->config, "api_url") });
     for (size_t i = 0; i < COUNT_OF(token_variables); i++)
-        need_add_at(needs, node, "token", (struct need){ NEED_VARIABLE, .name = token_variables[i], .is_optional = true });
+        need_add_at(
+            needs, node, "token",
+            (struct need){ NEED_VARIABLE, .name = token_variables[i], .is_optional = true });
 }
 
 const char *operation_text(struct operation *operation, const char *key)
@@ -137,10 +179,12 @@ static void operation_take_response(void *context, struct http_response *respons
     struct operation *operation = context;
     struct arena *arena = &operation->arena;
     bool is_tolerated = !response->error.code && response->status == operation->tolerated_status;
-    const struct json *reply = json_in_arena(arena, json_parse_reply(buffer_text(&response->body), response->body.size, NULL));
+    const struct json *reply = json_in_arena(
+        arena, json_parse_reply(buffer_text(&response->body), response->body.size, NULL));
     operation->call = NULL;
     operation->tolerated_status = 0;
-    operation->has_next_page = strstr(json_text(json_get(response->headers, "link"), ""), "rel=\"next\"");
+    operation->has_next_page =
+        strstr(json_text(json_get(response->headers, "link"), ""), "rel=\"next\"");
     if (is_tolerated)
         operation->refusal = arena_adopt(arena, http_describe_failure(response), free);
     else if (!http_succeeded(response))
@@ -192,7 +236,8 @@ static void github_start(struct task *task)
     config_check(task->node, task->config, true, &problems);
     /* A public repository can be read without a token. */
     if (text_is_blank(token) && !text_starts_with(type->name, "read_"))
-        problems_add(&problems, ERROR_NOT_FOUND, NOWHERE, "%s needs a token; set GH_TOKEN", type->name);
+        problems_add(&problems, ERROR_NOT_FOUND, NOWHERE, "%s needs a token; set GH_TOKEN",
+                     type->name);
     if (problems.count) {
         task_finish_failed(task, problems.items[0].message);
         problems_free(&problems);

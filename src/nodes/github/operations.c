@@ -16,14 +16,16 @@ static void operation_keep(struct operation *operation, const struct json *reply
             *equals = '\0';
         const struct json *value = json_get_path(reply, equals ? equals + 1 : *key);
         bool is_empty_body = text_equal(*key, "body") && json_type(value) != JSON_TEXT;
-        json_set(operation->result.data, *key, is_empty_body ? json_new_text("") : json_copy(value));
+        json_set(operation->result.data, *key,
+                 is_empty_body ? json_new_text("") : json_copy(value));
     }
     text_list_free(&list);
 }
 
 static void operation_keep_number(struct operation *operation, const char *name, const char *key)
 {
-    json_set_integer(operation->result.data, name, strtoll(operation_text(operation, key), NULL, 10));
+    json_set_integer(operation->result.data, name,
+                     strtoll(operation_text(operation, key), NULL, 10));
 }
 
 static void operation_succeed_with(struct operation *operation, const char *flag, bool value)
@@ -46,32 +48,39 @@ static void issue_read(struct operation *operation, const struct json *issue)
     JSON_EACH (label, json_get(issue, "labels"))
         json_append(names, json_new_text(json_text(label, json_get_text(label, "name"))));
     operation_keep(operation, issue, "url=html_url");
-    operation_succeed_with(operation, "is_pull_request", json_type(json_get(issue, "pull_request")) > JSON_NULL);
+    operation_succeed_with(operation, "is_pull_request",
+                           json_type(json_get(issue, "pull_request")) > JSON_NULL);
 }
 
 static void read_issue(struct operation *operation)
 {
-    operation_request(operation, issue_read, "GET", NULL, "issues/%s", operation_text(operation, "issue"));
+    operation_request(operation, issue_read, "GET", NULL, "issues/%s",
+                      operation_text(operation, "issue"));
 }
 
 static void files_read(struct operation *operation, const struct json *files)
 {
     JSON_EACH (file, files)
-        json_append(json_get(operation->result.data, "files"), json_copy(json_get(file, "filename")));
+        json_append(json_get(operation->result.data, "files"),
+                    json_copy(json_get(file, "filename")));
     /* GitHub lists at most 3,000 files. */
     if (files && (!operation->has_next_page || operation->page == LAST_PAGE))
         operation_succeed(operation);
     else
-        operation_request(operation, files_read, "GET", NULL, "pulls/%s/files?per_page=%d&page=%d", operation_text(operation, "pr"), PAGE_SIZE, ++operation->page);
+        operation_request(operation, files_read, "GET", NULL, "pulls/%s/files?per_page=%d&page=%d",
+                          operation_text(operation, "pr"), PAGE_SIZE, ++operation->page);
 }
 
 static void pull_read(struct operation *operation, const struct json *pull)
 {
     static const char *const ends[] = { "head", "base" };
-    operation_keep(operation, pull, "number title body state draft merged mergeable mergeable_state url=html_url");
+    operation_keep(operation, pull,
+                   "number title body state draft merged mergeable mergeable_state url=html_url");
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         const struct json *end = json_get(pull, ends[i]);
-        json_set_text(json_set(operation->result.data, ends[i], object_of("ref", json_get_text(end, "ref"))), "sha", json_get_text(end, "sha"));
+        json_set_text(
+            json_set(operation->result.data, ends[i], object_of("ref", json_get_text(end, "ref"))),
+            "sha", json_get_text(end, "sha"));
     }
     json_set(operation->result.data, "files", json_new_array());
     files_read(operation, NULL);
@@ -79,7 +88,8 @@ static void pull_read(struct operation *operation, const struct json *pull)
 
 static void read_pr(struct operation *operation)
 {
-    operation_request(operation, pull_read, "GET", NULL, "pulls/%s", operation_text(operation, "pr"));
+    operation_request(operation, pull_read, "GET", NULL, "pulls/%s",
+                      operation_text(operation, "pr"));
 }
 
 static void comment_made(struct operation *operation, const struct json *comment)
@@ -91,7 +101,9 @@ static void comment_made(struct operation *operation, const struct json *comment
 
 static void comment(struct operation *operation)
 {
-    operation_request(operation, comment_made, "POST", object_of("body", operation_text(operation, "body")), "issues/%s/comments", operation_text(operation, "issue"));
+    operation_request(operation, comment_made, "POST",
+                      object_of("body", operation_text(operation, "body")), "issues/%s/comments",
+                      operation_text(operation, "issue"));
 }
 
 static void section_written(struct operation *operation, const struct json *issue UNUSED)
@@ -108,31 +120,37 @@ static const char *find_only(const char *text, const char *part)
 static void section_read(struct operation *operation, const struct json *issue)
 {
     struct arena *arena = &operation->arena;
-    const char *section = operation_text(operation, "section"), *content = operation_text(operation, "content");
+    const char *section = operation_text(operation, "section"),
+               *content = operation_text(operation, "content");
     const char *body = json_text(json_get(issue, "body"), "");
     const char *opening = arena_format(arena, "<!-- dap:section:%s -->", section);
     const char *closing = arena_format(arena, "<!-- /dap:section:%s -->", section);
     const char *start = find_only(body, opening), *end = find_only(body, closing);
     if (!start || !end || end < start) {
-        operation_fail(operation, arena_format(arena, "the issue must hold %s and then %s, once each", opening, closing));
+        operation_fail(
+            operation,
+            arena_format(arena, "the issue must hold %s and then %s, once each", opening, closing));
         return;
     }
     if (strstr(content, opening) || strstr(content, closing)) {
         operation_fail(operation, "the content holds the section's own marker");
         return;
     }
-    const char *updated = arena_format(arena, "%.*s%s\n%s\n%s", (int)(start - body), body, opening, content, end);
+    const char *updated =
+        arena_format(arena, "%.*s%s\n%s\n%s", (int)(start - body), body, opening, content, end);
     operation_keep_number(operation, "issue", "issue");
     json_set_text(operation->result.data, "section", section);
     if (text_equal(updated, body))
         operation_succeed_with(operation, "changed", false);
     else
-        operation_request(operation, section_written, "PATCH", object_of("body", updated), "issues/%s", operation_text(operation, "issue"));
+        operation_request(operation, section_written, "PATCH", object_of("body", updated),
+                          "issues/%s", operation_text(operation, "issue"));
 }
 
 static void update_issue_section(struct operation *operation)
 {
-    operation_request(operation, section_read, "GET", NULL, "issues/%s", operation_text(operation, "issue"));
+    operation_request(operation, section_read, "GET", NULL, "issues/%s",
+                      operation_text(operation, "issue"));
 }
 
 static void branch_found(struct operation *operation, const struct json *reference)
@@ -141,7 +159,9 @@ static void branch_found(struct operation *operation, const struct json *referen
     if (text_equal(sha, json_get_text(operation->result.data, "sha")))
         operation_succeed_with(operation, "created", false);
     else
-        operation_fail(operation, arena_format(&operation->arena, "the branch %s exists already, at %s", operation_text(operation, "branch"), sha));
+        operation_fail(operation,
+                       arena_format(&operation->arena, "the branch %s exists already, at %s",
+                                    operation_text(operation, "branch"), sha));
 }
 
 static void branch_made(struct operation *operation, const struct json *reference UNUSED)
@@ -151,7 +171,8 @@ static void branch_made(struct operation *operation, const struct json *referenc
     else if (!strcasestr(operation->refusal, "already exists"))
         operation_fail(operation, operation->refusal);
     else
-        operation_request(operation, branch_found, "GET", NULL, "git/ref/heads/%s", operation_text(operation, "branch"));
+        operation_request(operation, branch_found, "GET", NULL, "git/ref/heads/%s",
+                          operation_text(operation, "branch"));
 }
 
 static void branch_make(struct operation *operation, const char *sha)
@@ -200,7 +221,8 @@ static void pull_opened(struct operation *operation, const struct json *pull)
     } else {
         if (!strchr(head, ':'))
             head = arena_format(&operation->arena, "%.*s:%s", (int)strcspn(repo, "/"), repo, head);
-        operation_request(operation, pulls_listed, "GET", NULL, "pulls?state=open&head=%s&base=%s", head, operation_text(operation, "base"));
+        operation_request(operation, pulls_listed, "GET", NULL, "pulls?state=open&head=%s&base=%s",
+                          head, operation_text(operation, "base"));
     }
 }
 
@@ -211,7 +233,8 @@ static void open_pr(struct operation *operation)
     json_set_text(body, "base", operation_text(operation, "base"));
     if (operation_text(operation, "body"))
         json_set_text(body, "body", operation_text(operation, "body"));
-    json_set_boolean(body, "draft", json_boolean(json_get(operation->task->config, "draft"), false));
+    json_set_boolean(body, "draft",
+                     json_boolean(json_get(operation->task->config, "draft"), false));
     operation->tolerated_status = UNPROCESSABLE;
     operation_request(operation, pull_opened, "POST", body, "pulls");
 }
@@ -230,7 +253,8 @@ static void merge_pr(struct operation *operation)
 {
     struct json *body = object_of("sha", operation_text(operation, "expected_head_sha"));
     json_set_text(body, "merge_method", operation_text(operation, "method"));
-    operation_request(operation, pull_merged, "PUT", body, "pulls/%s/merge", operation_text(operation, "pr"));
+    operation_request(operation, pull_merged, "PUT", body, "pulls/%s/merge",
+                      operation_text(operation, "pr"));
 }
 
 static const struct operation_type operation_types[] = {
@@ -243,7 +267,10 @@ static const struct operation_type operation_types[] = {
     { "merge_pr", { "pr", "expected_head_sha" }, merge_pr },
 };
 
-const char *const operation_names[] = { "read_issue", "read_pr", "comment", "update_issue_section", "create_branch", "open_pr", "merge_pr", NULL };
+const char *const operation_names[] = { "read_issue",    "read_pr",
+                                        "comment",       "update_issue_section",
+                                        "create_branch", "open_pr",
+                                        "merge_pr",      NULL };
 
 const struct operation_type *operation_type_find(const char *name)
 {

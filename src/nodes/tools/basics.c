@@ -22,7 +22,9 @@ static void wait_over(void *context)
 static void wait_start(struct tool_call *call)
 {
     double seconds = json_double(json_get(call->arguments, "seconds"), 0);
-    call->timer = loop_after(call->task->loop, (int64_t)(CLAMP(seconds, 0, LONGEST_WAIT_SECONDS) * 1000), wait_over, call);
+    call->timer =
+        loop_after(call->task->loop, (int64_t)(CLAMP(seconds, 0, LONGEST_WAIT_SECONDS) * 1000),
+                   wait_over, call);
 }
 
 static struct json *get_current_time(struct tool_call *call UNUSED)

@@ -8,11 +8,11 @@ static const struct {
     const char *all;
     const struct builtin_tool *tools;
 } modules[] = {
-    { "file:All", file_reading_tools },    { "file:All", file_changing_tools },
+    { "file:All", file_reading_tools },      { "file:All", file_changing_tools },
     { "code_executor:All", executor_tools }, { "sandbox:All", sandbox_tools },
-    { "uv_related:All", uv_tools },        { "user:All", user_tools },
-    { "utils:All", utility_tools },        { "web:All", web_tools },
-    { "deep_research:All", source_tools }, { "deep_research:All", report_tools },
+    { "uv_related:All", uv_tools },          { "user:All", user_tools },
+    { "utils:All", utility_tools },          { "web:All", web_tools },
+    { "deep_research:All", source_tools },   { "deep_research:All", report_tools },
 };
 
 static int tool_compare(const void *a, const void *b)

@@ -25,7 +25,7 @@ static void sandbox_done(void *context, struct task_result *result)
 
 static void run_code(struct tool_call *call)
 {
-    start_child(call, &code_sandbox_kind, call->arguments, sandbox_done);
+    start_child(call, kind_find(&node_registry, "code-sandbox"), call->arguments, sandbox_done);
 }
 
 static void execute_done(void *context, struct task_result *result)
@@ -45,7 +45,8 @@ static void execute_done(void *context, struct task_result *result)
 static void execute_code(struct tool_call *call)
 {
     const char *parent = call->task->host->variable(call->task, "TMPDIR");
-    char *folder = arena_format(&call->arena, "%s/weir-code-XXXXXX", text_is_blank(parent) ? "/tmp" : parent);
+    char *folder =
+        arena_format(&call->arena, "%s/weir-code-XXXXXX", text_is_blank(parent) ? "/tmp" : parent);
     if (!mkdtemp(folder)) {
         error_from_errno(&call->error, "cannot make %s", folder);
         tool_finish(call, NULL);
@@ -55,7 +56,8 @@ static void execute_code(struct tool_call *call)
     struct json *config = json_in_arena(&call->arena, json_new_object());
     json_set_text(config, "code", argument_text(call, "code"));
     json_set_text(config, "cwd", folder);
-    json_set_integer(config, "timeout_seconds", MAX_OF(argument_integer(call, "time_out"), 1) * 1000);
+    json_set_integer(config, "timeout_seconds",
+                     MAX_OF(argument_integer(call, "time_out"), 1) * 1000);
     start_child(call, &python_kind, config, execute_done);
 }
 
@@ -83,7 +85,8 @@ static void command_done(void *context, struct task_result *result)
         json_set(report, "command", json_copy(script->command));
         json_set(report, "stdout", json_new_bytes(buffer_text(&output), output.size));
         json_set_text(report, "stderr", result->error_output ? result->error_output : "");
-        json_set(report, "returncode", result->timed_out ? NULL : json_new_integer(result->exit_code));
+        json_set(report, "returncode",
+                 result->timed_out ? NULL : json_new_integer(result->exit_code));
         json_set_boolean(report, "timed_out", result->timed_out);
         tool_finish(call, report);
         buffer_free(&output);
@@ -159,7 +162,8 @@ static void init_python_env(struct tool_call *call)
 static void install_python_packages(struct tool_call *call)
 {
     struct json *commands = uv_commands_new(call);
-    command_add_all(commands_add(commands, argument_flag(call, "upgrade") ? "uv add --upgrade --" : "uv add --"),
+    command_add_all(commands_add(commands, argument_flag(call, "upgrade") ? "uv add --upgrade --"
+                                                                          : "uv add --"),
                     json_get(call->arguments, "packages"));
     tool_run_commands(call, commands, INSTALL_TIMEOUT_SECONDS);
 }
@@ -171,8 +175,11 @@ static void uv_run(struct tool_call *call)
         error_set(&call->error, ERROR_INVALID, "give either module or script");
     bool is_module = !text_is_blank(module);
     struct json *commands = uv_commands_new(call);
-    struct json *command = commands_add(commands, is_module ? "uv run -- python -m" : "uv run -- python");
-    json_append(command, json_new_text(is_module || !script ? module : workspace_path(call, script, PATH_READ)));
+    struct json *command =
+        commands_add(commands, is_module ? "uv run -- python -m" : "uv run -- python");
+    json_append(
+        command,
+        json_new_text(is_module || !script ? module : workspace_path(call, script, PATH_READ)));
     command_add_all(command, json_get(call->arguments, "args"));
     tool_run_commands(call, commands, argument_integer(call, "timeout_seconds"));
 }
@@ -181,9 +188,11 @@ const struct builtin_tool sandbox_tools[] = {
     {
         .name = "run_code",
         .description = "Run a program in a sandbox with no network and no files of yours.",
-        .parameters = PARAMETERS(REQUIRED("code", FIELD_CODE, "The whole program."),
+        .parameters = PARAMETERS(
+            REQUIRED("code", FIELD_CODE, "The whole program."),
             OPTIONAL("language", FIELD_NAME, "python", "python, bash, javascript, c or c++."),
-            OPTIONAL("stdin", FIELD_CODE, NULL, "Its standard input."), TEXTS("args", false, "Its arguments.")),
+            OPTIONAL("stdin", FIELD_CODE, NULL, "Its standard input."),
+            TEXTS("args", false, "Its arguments.")),
         .start = run_code,
     },
     { 0 },
@@ -194,7 +203,7 @@ const struct builtin_tool executor_tools[] = {
         .name = "execute_code",
         .description = "Run Python in a temporary folder, and get what it printed.",
         .parameters = PARAMETERS(REQUIRED("code", FIELD_CODE, "The whole script."),
-            OPTIONAL("time_out", FIELD_INTEGER, "60", "The most seconds.")),
+                                 OPTIONAL("time_out", FIELD_INTEGER, "60", "The most seconds.")),
         .start = execute_code,
         .need = TOOL_NEEDS_PYTHON,
     },
@@ -213,8 +222,9 @@ const struct builtin_tool uv_tools[] = {
     {
         .name = "install_python_packages",
         .description = "Add packages to the workspace's Python environment.",
-        .parameters = PARAMETERS(TEXTS("packages", true, "Names, with versions if need be."),
-            OPTIONAL("upgrade", FIELD_BOOLEAN, "false", "Allow newer versions.")),
+        .parameters =
+            PARAMETERS(TEXTS("packages", true, "Names, with versions if need be."),
+                       OPTIONAL("upgrade", FIELD_BOOLEAN, "false", "Allow newer versions.")),
         .start = install_python_packages,
         .need = TOOL_NEEDS_PROGRAM,
         .needed = "uv",
@@ -222,10 +232,12 @@ const struct builtin_tool uv_tools[] = {
     {
         .name = "uv_run",
         .description = "Run a script or module in the workspace's Python environment.",
-        .parameters = PARAMETERS(OPTIONAL("script", FIELD_NAME, NULL, "A path in the workspace."),
-            OPTIONAL("module", FIELD_NAME, NULL, "In place of script."), TEXTS("args", false, "Its arguments."),
-            OPTIONAL("timeout_seconds", FIELD_INTEGER, "120", "The most seconds."),
-            { .key = "env", .shape = FIELD_MAP, .help = "Further variables." }),
+        .parameters =
+            PARAMETERS(OPTIONAL("script", FIELD_NAME, NULL, "A path in the workspace."),
+                       OPTIONAL("module", FIELD_NAME, NULL, "In place of script."),
+                       TEXTS("args", false, "Its arguments."),
+                       OPTIONAL("timeout_seconds", FIELD_INTEGER, "120", "The most seconds."),
+                       { .key = "env", .shape = FIELD_MAP, .help = "Further variables." }),
         .start = uv_run,
         .need = TOOL_NEEDS_PROGRAM,
         .needed = "uv",

@@ -31,12 +31,15 @@ static struct json *refuse(struct tool_call *call, const char *key, const char *
 static struct json *save_file(struct tool_call *call)
 {
     const char *path = workspace_path(call, argument_text(call, "path"), PATH_WRITE);
-    const char *content = argument_text(call, "content"), *encoding = argument_text(call, "encoding");
+    const char *content = argument_text(call, "content"),
+               *encoding = argument_text(call, "encoding");
     if (path && text_equal(argument_text(call, "mode"), "append") && file_exists(path)) {
         const char *earlier = workspace_read(call, path, encoding);
         content = earlier ? arena_format(&call->arena, "%s%s", earlier, content) : NULL;
     }
-    return path && content && workspace_write(call, path, content, encoding) ? result_for(call, path) : NULL;
+    return path && content && workspace_write(call, path, content, encoding)
+               ? result_for(call, path)
+               : NULL;
 }
 
 static const char *newline_wanted(const struct tool_call *call, const char *text)
@@ -58,7 +61,8 @@ static void write_line(struct buffer *out, const char *line, const char *newline
 static char *edit_lines(struct tool_call *call, const char *text, const struct text_list *lines,
                         size_t start, size_t end)
 {
-    const char *newline = newline_wanted(call, text), *replacement = argument_text(call, "replacement");
+    const char *newline = newline_wanted(call, text),
+               *replacement = argument_text(call, "replacement");
     struct text_list added = { 0 };
     struct buffer out = { 0 };
     lines_split(&added, replacement ? replacement : "");
@@ -88,8 +92,12 @@ static struct json *apply_text_edits(struct tool_call *call)
     int64_t last = json_integer(json_get(call->arguments, "end_line"), first);
     struct json *result = NULL;
     if (first < 1 || first > total + 1 || last < first - 1)
-        error_set(&call->error, ERROR_INVALID, "that is no range of the file's %zu lines", lines.count);
-    else if (workspace_write(call, path, edit_lines(call, text, &lines, (size_t)first - 1, (size_t)MIN_OF(last, total)), encoding))
+        error_set(&call->error, ERROR_INVALID, "that is no range of the file's %zu lines",
+                  lines.count);
+    else if (workspace_write(
+                 call, path,
+                 edit_lines(call, text, &lines, (size_t)first - 1, (size_t)MIN_OF(last, total)),
+                 encoding))
         result = result_for(call, path);
     text_list_free(&lines);
     return result;
@@ -102,7 +110,8 @@ static struct json *create_folder(struct tool_call *call)
         return NULL;
     if (entry_exists(path) && (!argument_flag(call, "exist_ok") || !folder_exists(path)))
         return refuse(call, "path", "exists already");
-    if (!argument_flag(call, "parents") && !folder_exists(arena_adopt(&call->arena, path_folder(path), free)))
+    if (!argument_flag(call, "parents") &&
+        !folder_exists(arena_adopt(&call->arena, path_folder(path), free)))
         return refuse(call, "path", "has no parent folder");
     return folder_make(path, 0777, &call->error) ? result_for(call, path) : NULL;
 }
@@ -129,7 +138,8 @@ static struct json *delete_path(struct tool_call *call)
 /* Clears the way for src to become dst, and returns dst's path. */
 static const char *prepare_target(struct tool_call *call, const char *source)
 {
-    const char *target = source ? workspace_path(call, argument_text(call, "dst"), PATH_REMOVE) : NULL;
+    const char *target =
+        source ? workspace_path(call, argument_text(call, "dst"), PATH_REMOVE) : NULL;
     if (!target)
         return NULL;
     if (!entry_exists(source))
@@ -175,37 +185,60 @@ const struct builtin_tool file_changing_tools[] = {
     {
         .name = "save_file",
         .description = "Write a text file, making its folders.",
-        .parameters = PARAMETERS(PATH_PARAMETER, REQUIRED("content", FIELD_CODE, "The text."), ENCODING_PARAMETER,
-            { .key = "mode", .type = FIELD_CHOICE, .choices = save_modes, .default_text = "overwrite", .help = "What to do with an existing file." }),
+        .parameters = PARAMETERS(PATH_PARAMETER, REQUIRED("content", FIELD_CODE, "The text."),
+                                 ENCODING_PARAMETER,
+                                 { .key = "mode",
+                                   .type = FIELD_CHOICE,
+                                   .choices = save_modes,
+                                   .default_text = "overwrite",
+                                   .help = "What to do with an existing file." }),
         .run = save_file,
     },
     {
         .name = "apply_text_edits",
         .description = "Replace a range of lines in a text file.",
-        .parameters = PARAMETERS(PATH_PARAMETER, REQUIRED("start_line", FIELD_INTEGER, "Counted from 1."),
-            OPTIONAL("end_line", FIELD_INTEGER, NULL, "The last line to replace; start_line - 1 inserts."),
-            OPTIONAL("replacement", FIELD_CODE, NULL, "The new lines; none deletes."),
-            OPTIONAL("ensure_trailing_newline", FIELD_BOOLEAN, NULL, "End the file with a newline."),
-            ENCODING_PARAMETER,
-            { .key = "newline", .type = FIELD_CHOICE, .choices = newlines, .default_text = "preserve", .help = "The line ending to write." }),
+        .parameters =
+            PARAMETERS(PATH_PARAMETER, REQUIRED("start_line", FIELD_INTEGER, "Counted from 1."),
+                       OPTIONAL("end_line", FIELD_INTEGER, NULL,
+                                "The last line to replace; start_line - 1 inserts."),
+                       OPTIONAL("replacement", FIELD_CODE, NULL, "The new lines; none deletes."),
+                       OPTIONAL("ensure_trailing_newline", FIELD_BOOLEAN, NULL,
+                                "End the file with a newline."),
+                       ENCODING_PARAMETER,
+                       { .key = "newline",
+                         .type = FIELD_CHOICE,
+                         .choices = newlines,
+                         .default_text = "preserve",
+                         .help = "The line ending to write." }),
         .run = apply_text_edits,
     },
     {
         .name = "create_folder",
         .description = "Make a folder.",
-        .parameters = PARAMETERS(PATH_PARAMETER, OPTIONAL("parents", FIELD_BOOLEAN, "true", "Make its parents too."),
+        .parameters = PARAMETERS(
+            PATH_PARAMETER, OPTIONAL("parents", FIELD_BOOLEAN, "true", "Make its parents too."),
             OPTIONAL("exist_ok", FIELD_BOOLEAN, "true", "Accept one that is there.")),
         .run = create_folder,
     },
     {
         .name = "delete_path",
         .description = "Delete a file or folder.",
-        .parameters = PARAMETERS(PATH_PARAMETER, OPTIONAL("recursive", FIELD_BOOLEAN, "false", "With its contents."),
+        .parameters = PARAMETERS(
+            PATH_PARAMETER, OPTIONAL("recursive", FIELD_BOOLEAN, "false", "With its contents."),
             OPTIONAL("missing_ok", FIELD_BOOLEAN, "false", "Accept one that is not there.")),
         .run = delete_path,
     },
-    { .name = "copy_path", .description = "Copy a file or folder.", .parameters = transfer_parameters, .run = copy_path },
-    { .name = "move_path", .description = "Move a file or folder.", .parameters = transfer_parameters, .run = move_path },
-    { .name = "rename_path", .description = "Rename a file or folder.", .parameters = transfer_parameters, .run = move_path },
+    { .name = "copy_path",
+      .description = "Copy a file or folder.",
+      .parameters = transfer_parameters,
+      .run = copy_path },
+    { .name = "move_path",
+      .description = "Move a file or folder.",
+      .parameters = transfer_parameters,
+      .run = move_path },
+    { .name = "rename_path",
+      .description = "Rename a file or folder.",
+      .parameters = transfer_parameters,
+      .run = move_path },
     { 0 },
 };

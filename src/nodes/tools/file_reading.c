@@ -24,7 +24,9 @@ static bool listing_visit(struct walk *walk, const char *path, const struct stat
     json_set_text(entry, "name", path_name(path));
     json_set_text(entry, "path", workspace_name(listing->call, path));
     json_set_text(entry, "type",
-                  S_ISDIR(facts->st_mode) ? "directory" : S_ISLNK(facts->st_mode) ? "link" : "file");
+                  S_ISDIR(facts->st_mode)   ? "directory"
+                  : S_ISLNK(facts->st_mode) ? "link"
+                                            : "file");
     json_set(entry, "size", S_ISREG(facts->st_mode) ? json_new_integer(facts->st_size) : NULL);
     json_set_integer(entry, "depth", depth);
     return true;
@@ -214,8 +216,10 @@ static bool search_lines(struct search *search, const char *name, const struct t
         json_set_integer(match, "line", i + 1);
         json_set_integer(match, "column", (int64_t)utf8_length(line, start) + 1);
         json_set(match, "line_text", line_shown(line));
-        json_set(match, "before", lines_between(lines, i - argument_integer(call, "before_context"), i));
-        json_set(match, "after", lines_between(lines, i + 1, i + 1 + argument_integer(call, "after_context")));
+        json_set(match, "before",
+                 lines_between(lines, i - argument_integer(call, "before_context"), i));
+        json_set(match, "after",
+                 lines_between(lines, i + 1, i + 1 + argument_integer(call, "after_context")));
     }
     return !call->error.code;
 }
@@ -260,40 +264,45 @@ static struct json *search_in_files(struct tool_call *call)
     return result;
 }
 
-#define HIDDEN OPTIONAL("include_hidden", FIELD_BOOLEAN, "false", "Include names that start with a dot.")
+#define HIDDEN                                                                                     \
+    OPTIONAL("include_hidden", FIELD_BOOLEAN, "false", "Include names that start with a dot.")
 
 const struct builtin_tool file_reading_tools[] = {
     {
         .name = "describe_available_files",
         .description = "List the files in the workspace.",
-        .parameters = PARAMETERS(OPTIONAL("recursive", FIELD_BOOLEAN, "true", "Enter folders."),
-                   OPTIONAL("limit", FIELD_INTEGER, "200", "The most entries."), HIDDEN),
+        .parameters =
+            PARAMETERS(OPTIONAL("recursive", FIELD_BOOLEAN, "true", "Enter folders."),
+                       OPTIONAL("limit", FIELD_INTEGER, "200", "The most entries."), HIDDEN),
         .run = describe_available_files,
     },
     {
         .name = "list_directory",
         .description = "List one folder of the workspace.",
-        .parameters = PARAMETERS(OPTIONAL("path", FIELD_NAME, ".", "The folder."),
-                   OPTIONAL("recursive", FIELD_BOOLEAN, "false", "Enter folders."),
-                   OPTIONAL("max_depth", FIELD_INTEGER, "3", "How deep to go."),
-                   OPTIONAL("limit", FIELD_INTEGER, "500", "The most entries."), HIDDEN),
+        .parameters =
+            PARAMETERS(OPTIONAL("path", FIELD_NAME, ".", "The folder."),
+                       OPTIONAL("recursive", FIELD_BOOLEAN, "false", "Enter folders."),
+                       OPTIONAL("max_depth", FIELD_INTEGER, "3", "How deep to go."),
+                       OPTIONAL("limit", FIELD_INTEGER, "500", "The most entries."), HIDDEN),
         .run = list_directory,
     },
     {
         .name = "read_text_file_snippet",
         .description = "Read part of a text file, counted in characters.",
-        .parameters = PARAMETERS(PATH_PARAMETER, OPTIONAL("offset", FIELD_INTEGER, "0", "Characters to skip."),
-                   OPTIONAL("limit", FIELD_INTEGER, "4000", "The most characters."), ENCODING_PARAMETER),
+        .parameters = PARAMETERS(
+            PATH_PARAMETER, OPTIONAL("offset", FIELD_INTEGER, "0", "Characters to skip."),
+            OPTIONAL("limit", FIELD_INTEGER, "4000", "The most characters."), ENCODING_PARAMETER),
         .run = read_text_file_snippet,
     },
     {
         .name = "read_file_segment",
         .description = "Read a range of lines from a text file.",
-        .parameters = PARAMETERS(PATH_PARAMETER, OPTIONAL("start_line", FIELD_INTEGER, "1", "Counted from 1."),
-                   OPTIONAL("line_count", FIELD_INTEGER, "40", "The most lines."),
-                   OPTIONAL("inline_line_numbers", FIELD_BOOLEAN, "false", "Number the lines."),
-                   OPTIONAL("include_line_offsets", FIELD_BOOLEAN, "false", "Say where each starts."),
-                   ENCODING_PARAMETER),
+        .parameters = PARAMETERS(
+            PATH_PARAMETER, OPTIONAL("start_line", FIELD_INTEGER, "1", "Counted from 1."),
+            OPTIONAL("line_count", FIELD_INTEGER, "40", "The most lines."),
+            OPTIONAL("inline_line_numbers", FIELD_BOOLEAN, "false", "Number the lines."),
+            OPTIONAL("include_line_offsets", FIELD_BOOLEAN, "false", "Say where each starts."),
+            ENCODING_PARAMETER),
         .run = read_file_segment,
     },
     {
@@ -305,14 +314,15 @@ const struct builtin_tool file_reading_tools[] = {
     {
         .name = "search_in_files",
         .description = "Find the lines of the workspace's text files that match a pattern.",
-        .parameters = PARAMETERS(REQUIRED("pattern", FIELD_NAME, "What to look for."),
-                   TEXTS("globs", false, "Only files that match one of these."),
-                   TEXTS("exclude_globs", false, "No files that match one of these."),
-                   OPTIONAL("use_regex", FIELD_BOOLEAN, "true", "Take it as a regular expression."),
-                   OPTIONAL("case_sensitive", FIELD_BOOLEAN, "false", "Tell upper from lower case."),
-                   OPTIONAL("max_results", FIELD_INTEGER, "200", "The most matches."),
-                   OPTIONAL("before_context", FIELD_INTEGER, "2", "Lines to show before each."),
-                   OPTIONAL("after_context", FIELD_INTEGER, "2", "Lines to show after each."), HIDDEN),
+        .parameters = PARAMETERS(
+            REQUIRED("pattern", FIELD_NAME, "What to look for."),
+            TEXTS("globs", false, "Only files that match one of these."),
+            TEXTS("exclude_globs", false, "No files that match one of these."),
+            OPTIONAL("use_regex", FIELD_BOOLEAN, "true", "Take it as a regular expression."),
+            OPTIONAL("case_sensitive", FIELD_BOOLEAN, "false", "Tell upper from lower case."),
+            OPTIONAL("max_results", FIELD_INTEGER, "200", "The most matches."),
+            OPTIONAL("before_context", FIELD_INTEGER, "2", "Lines to show before each."),
+            OPTIONAL("after_context", FIELD_INTEGER, "2", "Lines to show after each."), HIDDEN),
         .run = search_in_files,
     },
     { 0 },

@@ -2,7 +2,7 @@
 
 #include "../service_task.h"
 #include "weir/expr/template.h"
-#include "weir/model/config.h"
+#include "weir/model/expand.h"
 #include "weir/nodes/registry.h"
 
 struct json *node_tool_schema(void)
@@ -23,7 +23,8 @@ static const struct json *source_read(struct arena *arena, const struct json *so
         error_set(error, ERROR_INVALID, "\"%s\" is no type of node that can serve as a tool", type);
         return NULL;
     }
-    return json_in_arena(arena, config_from_json(FIELDS_OF(*kind), json_get(source, "config"), error));
+    return json_in_arena(arena,
+                         config_from_json(FIELDS_OF(*kind), json_get(source, "config"), error));
 }
 
 struct names {
@@ -62,7 +63,8 @@ void node_tool_start(struct tool_call *call, const struct json *source)
     struct names names = { call, expr_scope_of_object(values) };
     struct expr_scope scope = { &names, names_lookup, names_variable };
     if (config)
-        config = json_in_arena(&call->arena, EXPAND(FIELDS_OF(kind), config, &scope, &call->error));
+        config = json_in_arena(&call->arena, config_expand_in(FIELDS_OF(kind), config, NULL,
+                                                              NOWHERE, &scope, &call->error));
     if (!config) {
         tool_finish(call, NULL);
         return;
@@ -100,8 +102,8 @@ static void value_add_variables(void *context, const struct config_value *value)
     struct text_list names = { 0 };
     variables_list(&names, json_text(value->value, ""));
     VECTOR_EACH (name, &names)
-        if (value->is_credential || SECRET_NAME(*name))
-            VECTOR_PUSH(needs, (struct need){ NEED_VARIABLE, .name = arena_text(needs->arena, *name), .pos = value->pos });
+        VECTOR_PUSH(needs, (struct need){ NEED_VARIABLE, .name = arena_text(needs->arena, *name),
+                                          .pos = value->pos });
     text_list_free(&names);
 }
 

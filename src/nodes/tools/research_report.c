@@ -38,8 +38,11 @@ static void report_find_headings(struct report *report)
         end = start + size + (line[size] == '\n');
         is_fenced ^= text_starts_with(line, "```");
         if (!is_fenced && level >= 1 && level <= DEEPEST_HEADING && line[level] == ' ')
-            VECTOR_PUSH(&chapters, (struct chapter){ .title = trimmed_in(arena, line + level, size - level),
-                                     .level = (int)level, .start = start, .text_start = end });
+            VECTOR_PUSH(&chapters,
+                        (struct chapter){ .title = trimmed_in(arena, line + level, size - level),
+                                          .level = (int)level,
+                                          .start = start,
+                                          .text_start = end });
     }
     report->chapters = arena_adopt(arena, chapters.items, free);
     report->count = chapters.count;
@@ -71,7 +74,8 @@ static const struct chapter *report_find_within(const struct report *report, con
 {
     for (size_t i = 0; i < report->count; i++) {
         const struct chapter *chapter = &report->chapters[i], *found = NULL;
-        if (chapter->start < start || chapter->start >= end || !text_starts_with(title, chapter->title))
+        if (chapter->start < start || chapter->start >= end ||
+            !text_starts_with(title, chapter->title))
             continue;
         const char *rest = title + strlen(chapter->title);
         if (*rest == '/')
@@ -147,7 +151,8 @@ static struct json *report_read_chapter(struct tool_call *call)
     const struct chapter *chapter = report_open_chapter(&report, call);
     if (!chapter)
         return NULL;
-    return json_new_text(trimmed_in(&call->arena, report.text + chapter->text_start, chapter->end - chapter->text_start));
+    return json_new_text(trimmed_in(&call->arena, report.text + chapter->text_start,
+                                    chapter->end - chapter->text_start));
 }
 
 static struct json *report_create_chapter(struct tool_call *call)
@@ -161,8 +166,11 @@ static struct json *report_create_chapter(struct tool_call *call)
         return NULL;
     }
     const struct chapter *parent =
-        slash ? report_find_within(&report, arena_copy(&call->arena, title, (size_t)(slash - title)), 0, SIZE_MAX) : NULL;
-    int64_t level = CLAMP(argument_integer(call, "level"), parent ? parent->level + 1 : 1, DEEPEST_HEADING);
+        slash ? report_find_within(
+                    &report, arena_copy(&call->arena, title, (size_t)(slash - title)), 0, SIZE_MAX)
+              : NULL;
+    int64_t level =
+        CLAMP(argument_integer(call, "level"), parent ? parent->level + 1 : 1, DEEPEST_HEADING);
     size_t place = parent ? parent->end : strlen(report.text);
     return report_splice(&report, place, place,
                          arena_format(&call->arena, "%.*s %s\n\n%s", (int)level, "######",
@@ -173,14 +181,18 @@ static struct json *report_rewrite_chapter(struct tool_call *call)
 {
     struct report report;
     const struct chapter *chapter = report_open_chapter(&report, call);
-    return chapter ? report_splice(&report, chapter->text_start, chapter->end, argument_text(call, "content")) : NULL;
+    return chapter ? report_splice(&report, chapter->text_start, chapter->end,
+                                   argument_text(call, "content"))
+                   : NULL;
 }
 
 static struct json *report_continue_chapter(struct tool_call *call)
 {
     struct report report;
     const struct chapter *chapter = report_open_chapter(&report, call);
-    return chapter ? report_splice(&report, chapter->text_end, chapter->text_end, argument_text(call, "content")) : NULL;
+    return chapter ? report_splice(&report, chapter->text_end, chapter->text_end,
+                                   argument_text(call, "content"))
+                   : NULL;
 }
 
 static struct json *report_del_chapter(struct tool_call *call)
@@ -217,13 +229,15 @@ static struct json *report_reorder_chapters(struct tool_call *call)
     size_t done = 0;
     for (size_t i = 0; i < count; done = places[i++].end) {
         if (places[i].start < done) {
-            error_set(&call->error, ERROR_INVALID, "\"%s\" is named twice, or with its parent", places[i].title);
+            error_set(&call->error, ERROR_INVALID, "\"%s\" is named twice, or with its parent",
+                      places[i].title);
             break;
         }
         write_block(&out, report.text + done, places[i].start - done);
         write_block(&out, report.text + wanted[i].start, wanted[i].end - wanted[i].start);
     }
-    struct json *result = call->error.code ? NULL : report_splice(&report, 0, done, buffer_text(&out));
+    struct json *result =
+        call->error.code ? NULL : report_splice(&report, 0, done, buffer_text(&out));
     buffer_free(&out);
     return result;
 }
@@ -232,7 +246,8 @@ static void report_export_pdf(struct tool_call *call)
 {
     struct json *commands = json_in_arena(&call->arena, json_new_array());
     struct json *command = commands_add(commands, "pandoc --sandbox --from=gfm --output");
-    json_append(command, json_new_text(workspace_path(call, "deep_research/report.pdf", PATH_WRITE)));
+    json_append(command,
+                json_new_text(workspace_path(call, "deep_research/report.pdf", PATH_WRITE)));
     json_append(command, json_new_text(workspace_path(call, REPORT_FILE, PATH_READ)));
     tool_run_commands(call, commands, EXPORT_TIMEOUT_SECONDS);
 }
@@ -241,18 +256,37 @@ static void report_export_pdf(struct tool_call *call)
 #define CONTENT REQUIRED("content", FIELD_CODE, "Markdown, without the heading.")
 
 const struct builtin_tool report_tools[] = {
-    { .name = "report_read", .description = "Read the whole report.", .parameters = NO_PARAMETERS, .run = report_read },
-    { .name = "report_outline", .description = "List the report's headings.", .parameters = NO_PARAMETERS, .run = report_outline },
-    { .name = "report_read_chapter", .description = "Read one chapter of the report.", .parameters = PARAMETERS(TITLE), .run = report_read_chapter },
+    { .name = "report_read",
+      .description = "Read the whole report.",
+      .parameters = NO_PARAMETERS,
+      .run = report_read },
+    { .name = "report_outline",
+      .description = "List the report's headings.",
+      .parameters = NO_PARAMETERS,
+      .run = report_outline },
+    { .name = "report_read_chapter",
+      .description = "Read one chapter of the report.",
+      .parameters = PARAMETERS(TITLE),
+      .run = report_read_chapter },
     {
         .name = "report_create_chapter",
         .description = "Add a chapter at the end of the report, or of its parent.",
-        .parameters = PARAMETERS(TITLE, REQUIRED("level", FIELD_INTEGER, "The heading's level, 1 to 6."), CONTENT),
+        .parameters = PARAMETERS(
+            TITLE, REQUIRED("level", FIELD_INTEGER, "The heading's level, 1 to 6."), CONTENT),
         .run = report_create_chapter,
     },
-    { .name = "report_rewrite_chapter", .description = "Replace all that is under a heading.", .parameters = PARAMETERS(TITLE, CONTENT), .run = report_rewrite_chapter },
-    { .name = "report_continue_chapter", .description = "Add to a chapter's own text.", .parameters = PARAMETERS(TITLE, CONTENT), .run = report_continue_chapter },
-    { .name = "report_del_chapter", .description = "Delete a chapter and its subchapters.", .parameters = PARAMETERS(TITLE), .run = report_del_chapter },
+    { .name = "report_rewrite_chapter",
+      .description = "Replace all that is under a heading.",
+      .parameters = PARAMETERS(TITLE, CONTENT),
+      .run = report_rewrite_chapter },
+    { .name = "report_continue_chapter",
+      .description = "Add to a chapter's own text.",
+      .parameters = PARAMETERS(TITLE, CONTENT),
+      .run = report_continue_chapter },
+    { .name = "report_del_chapter",
+      .description = "Delete a chapter and its subchapters.",
+      .parameters = PARAMETERS(TITLE),
+      .run = report_del_chapter },
     {
         .name = "report_reorder_chapters",
         .description = "Put chapters in another order.",

@@ -11,7 +11,8 @@ static struct json *sources_load(struct tool_call *call)
 {
     const char *path = workspace_path(call, SOURCES_FILE, PATH_READ);
     const char *text = !path ? NULL : file_exists(path) ? workspace_read(call, path, NULL) : "{}";
-    struct json *sources = text ? json_in_arena(&call->arena, json_parse(text, strlen(text), NULL)) : NULL;
+    struct json *sources =
+        text ? json_in_arena(&call->arena, json_parse(text, strlen(text), NULL)) : NULL;
     if (json_type(sources) == JSON_OBJECT)
         return sources;
     error_set(&call->error, ERROR_INVALID, SOURCES_FILE " is not a JSON object");
@@ -86,11 +87,18 @@ const struct builtin_tool source_tools[] = {
         .name = "search_save_result",
         .description = "Save or replace what a source says.",
         .parameters = PARAMETERS(URL_PARAMETER, REQUIRED("title", FIELD_NAME, "Its title."),
-            REQUIRED("abs", FIELD_NAME, "A short abstract."), REQUIRED("detail", FIELD_NAME, "The details.")),
+                                 REQUIRED("abs", FIELD_NAME, "A short abstract."),
+                                 REQUIRED("detail", FIELD_NAME, "The details.")),
         .run = search_save_result,
     },
-    { .name = "search_load_all", .description = "List the saved sources, without their details.", .parameters = NO_PARAMETERS, .run = search_load_all },
-    { .name = "search_load_by_url", .description = "Read one saved source in full.", .parameters = PARAMETERS(URL_PARAMETER), .run = search_load_by_url },
+    { .name = "search_load_all",
+      .description = "List the saved sources, without their details.",
+      .parameters = NO_PARAMETERS,
+      .run = search_load_all },
+    { .name = "search_load_by_url",
+      .description = "Read one saved source in full.",
+      .parameters = PARAMETERS(URL_PARAMETER),
+      .run = search_load_by_url },
     {
         .name = "search_high_light_key",
         .description = "Mark a saved source with keywords.",

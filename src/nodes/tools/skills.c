@@ -13,9 +13,20 @@ static const struct field allowed_fields[] = {
 };
 
 const struct field skill_fields[] = {
-    { .key = "enabled", .type = FIELD_BOOLEAN, .default_text = "true", .help = "Offer the skills." },
-    { .key = "allow", .type = FIELD_OBJECT, .shape = FIELD_LIST, .fields = allowed_fields, .field_count = COUNT_OF(allowed_fields), .short_key = "name", .help = "Only these." },
-    { .key = "path", .default_text = ".agents/skills", .help = "The folder that holds them, beside the workflow or one folder up." },
+    { .key = "enabled",
+      .type = FIELD_BOOLEAN,
+      .default_text = "true",
+      .help = "Offer the skills." },
+    { .key = "allow",
+      .type = FIELD_OBJECT,
+      .shape = FIELD_LIST,
+      .fields = allowed_fields,
+      .field_count = COUNT_OF(allowed_fields),
+      .short_key = "name",
+      .help = "Only these." },
+    { .key = "path",
+      .default_text = ".agents/skills",
+      .help = "The folder that holds them, beside the workflow or one folder up." },
 };
 
 struct skill {
@@ -45,8 +56,10 @@ static const char *front_matter_value(struct arena *arena, const char *text, con
         if (is_within && words[strspn(words, "|>+-")])
             buffer_format(&value, "%s%s", value.size ? " " : "", words);
     }
-    size_t quotes = value.size > 1 && strchr("\"'", value.bytes[0]) && value.bytes[value.size - 1] == value.bytes[0];
-    const char *kept = value.size ? arena_copy(arena, value.bytes + quotes, value.size - 2 * quotes) : NULL;
+    size_t quotes = value.size > 1 && strchr("\"'", value.bytes[0]) &&
+                    value.bytes[value.size - 1] == value.bytes[0];
+    const char *kept =
+        value.size ? arena_copy(arena, value.bytes + quotes, value.size - 2 * quotes) : NULL;
     buffer_free(&value);
     text_list_free(&lines);
     return kept;
@@ -67,7 +80,8 @@ static const char *skill_read(struct arena *arena, const char *workflow_folder,
     if (!path_is_inside(folder, path) || !file_exists(path))
         error_set(error, ERROR_NOT_FOUND, "the skill has no file %s", name);
     else if (file_read(path, TOOL_FILE_LIMIT, &bytes, error))
-        text = arena_text(arena, buffer_text(&bytes) + utf8_bom_size(buffer_text(&bytes), bytes.size));
+        text =
+            arena_text(arena, buffer_text(&bytes) + utf8_bom_size(buffer_text(&bytes), bytes.size));
     buffer_free(&bytes);
     return text;
 }
@@ -97,7 +111,8 @@ static void skills_find(struct skills *skills, const char *workflow_folder,
         if (!text)
             continue;
         const char *name = front_matter_value(arena, text, "name");
-        struct skill skill = { name ? name : path_name(folder), front_matter_value(arena, text, "description"), folder };
+        struct skill skill = { name ? name : path_name(folder),
+                               front_matter_value(arena, text, "description"), folder };
         if (skill_is_allowed(config, skill.name))
             VECTOR_PUSH(skills, skill);
     }
@@ -119,7 +134,8 @@ bool skills_write_list(struct buffer *out, const struct task *task)
     struct skills skills = { .arena = &arena };
     skills_find(&skills, task->folder, json_get(task->config, "skills"));
     if (skills.count)
-        buffer_format(out, "%sYou have these skills. Where one fits the task, call activate_skill "
+        buffer_format(out,
+                      "%sYou have these skills. Where one fits the task, call activate_skill "
                       "for its instructions, and read_skill_file for the files that they name.",
                       out->size ? "\n\n" : "");
     VECTOR_EACH (skill, &skills)
@@ -145,11 +161,15 @@ static struct json *read_skill_file(struct tool_call *call)
 #define SKILL_NAME REQUIRED("skill_name", FIELD_NAME, "The skill.")
 
 const struct builtin_tool skill_tools[] = {
-    { .name = "activate_skill", .description = "Read a skill's instructions.", .parameters = PARAMETERS(SKILL_NAME), .run = read_skill_file },
+    { .name = "activate_skill",
+      .description = "Read a skill's instructions.",
+      .parameters = PARAMETERS(SKILL_NAME),
+      .run = read_skill_file },
     {
         .name = "read_skill_file",
         .description = "Read a file that belongs to a skill.",
-        .parameters = PARAMETERS(SKILL_NAME, REQUIRED("relative_path", FIELD_NAME, "From the skill's folder.")),
+        .parameters = PARAMETERS(SKILL_NAME,
+                                 REQUIRED("relative_path", FIELD_NAME, "From the skill's folder.")),
         .run = read_skill_file,
     },
     { 0 },
@@ -167,7 +187,9 @@ static bool gathering_visit(struct walk *walk, const char *path, const struct st
     struct gathering *gathering = walk->context;
     struct need_list *needs = gathering->needs;
     if (!S_ISDIR(facts->st_mode) && file_exists(path))
-        VECTOR_PUSH(needs, (struct need){ NEED_FILE, .pos = gathering->pos, .name = arena_text(needs->arena, path + gathering->prefix_size) });
+        VECTOR_PUSH(needs, (struct need){
+                               NEED_FILE, .pos = gathering->pos,
+                               .name = arena_text(needs->arena, path + gathering->prefix_size) });
     return true;
 }
 
@@ -180,13 +202,19 @@ void skills_needs(const struct workflow *workflow, const struct node *node, stru
     skills_find(&skills, workflow->folder, config);
     VECTOR_EACH (skill, &skills) {
         const char *folder = joined(needs->arena, workflow->folder, skill->folder);
-        struct gathering gathering = { needs, node_config_pos(node, "skills"), strlen(folder) - strlen(skill->folder) };
+        struct gathering gathering = { needs, node_config_pos(node, "skills"),
+                                       strlen(folder) - strlen(skill->folder) };
         workspace_walk(&(struct walk){ DEEPEST, true, gathering_visit, &gathering }, folder, 1);
     }
     JSON_EACH (entry, json_get(config, "allow")) {
         const char *name = json_get_text(entry, "name");
         if (name && !skills_get(&skills, name))
-            need_add_for(needs, node, json_get(entry, "name"), (struct need){ NEED_UNSUPPORTED, .is_optional = true,
-                .name = arena_format(needs->arena, "no skill named \"%s\" in %s, so the model goes without it", name, json_get_text(config, "path")) });
+            need_add_for(
+                needs, node, json_get(entry, "name"),
+                (struct need){ NEED_UNSUPPORTED, .is_optional = true,
+                               .name = arena_format(
+                                   needs->arena,
+                                   "no skill named \"%s\" in %s, so the model goes without it",
+                                   name, json_get_text(config, "path")) });
     }
 }

@@ -26,13 +26,14 @@ struct tool_call {
 /* Takes result over; NULL means that call->error is filled. */
 void tool_finish(struct tool_call *call, struct json *result);
 /* A task_done_fn for a call as context: finishes with the output, or with what went wrong. */
-void tool_finish_with_output(void *call, struct task_result *result);
+void tool_finish_with_output(void *context, struct task_result *result);
 /* Appends as much of a result's output as a model can use. */
 void tool_write_output(struct buffer *out, const struct task_result *result);
 
 /* Runs commands in the workspace until one fails, and finishes with a report of the last; or at
  * once, if call->error is filled. They must last as long as the call. */
-void tool_run_commands(struct tool_call *call, const struct json *commands, int64_t timeout_seconds);
+void tool_run_commands(struct tool_call *call, const struct json *commands,
+                       int64_t timeout_seconds);
 /* Adds a command of these space-separated words, and returns it to take more. */
 struct json *commands_add(struct json *commands, const char *words);
 
@@ -55,9 +56,18 @@ struct builtin_tool {
 
 #define PARAMETERS(...) ((const struct field[]){ __VA_ARGS__, { 0 } })
 #define NO_PARAMETERS ((const struct field[]){ { 0 } })
-#define REQUIRED(name, kind, text) { .key = (name), .type = (kind), .required = true, .help = (text) }
-#define OPTIONAL(name, kind, fallback, text) { .key = (name), .type = (kind), .default_text = (fallback), .help = (text) }
-#define TEXTS(name, is_required, text) { .key = (name), .shape = FIELD_LIST, .required = (is_required), .help = (text) }
+#define REQUIRED(name, kind, text)                                                                 \
+    {                                                                                              \
+        .key = (name), .type = (kind), .required = true, .help = (text)                            \
+    }
+#define OPTIONAL(name, kind, fallback, text)                                                       \
+    {                                                                                              \
+        .key = (name), .type = (kind), .default_text = (fallback), .help = (text)                  \
+    }
+#define TEXTS(name, is_required, text)                                                             \
+    {                                                                                              \
+        .key = (name), .shape = FIELD_LIST, .required = (is_required), .help = (text)              \
+    }
 
 /* Each ends with an entry whose name is NULL. */
 extern const struct builtin_tool file_reading_tools[], file_changing_tools[], executor_tools[],

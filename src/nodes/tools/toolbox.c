@@ -93,7 +93,8 @@ static void toolbox_deliver(void *context)
     toolbox->result = NULL;
     toolbox->done = NULL;
     toolbox->is_finished = false;
-    done(toolbox->context, &(struct tool_outcome){ call.error.code != ERROR_NONE, buffer_text(&text), call.image, &spent });
+    done(toolbox->context, &(struct tool_outcome){ call.error.code != ERROR_NONE,
+                                                   buffer_text(&text), call.image, &spent });
     buffer_free(&text);
     error_clear(&call.error);
     arena_clear(&call.arena);
@@ -163,7 +164,8 @@ static void toolbox_add(struct toolbox *toolbox, struct tool tool, const char *d
     const struct json *entry = tool.wish->entry, *given = json_get(entry, "parameters");
     const char *name = name_for_model(arena, wish_tool_name(arena, tool.wish, tool.own_name));
     if (map_put(&toolbox->tools, name, arena_copy(arena, &tool, sizeof tool)))
-        error_set(&toolbox->call.error, ERROR_INVALID, "two tools are named \"%s\"; give one a prefix", name);
+        error_set(&toolbox->call.error, ERROR_INVALID,
+                  "two tools are named \"%s\"; give one a prefix", name);
     if (!description || !json_boolean(json_get(entry, "auto_fill"), true))
         description = "";
     if (!text_is_blank(json_get_text(entry, "description")))
@@ -173,7 +175,9 @@ static void toolbox_add(struct toolbox *toolbox, struct tool tool, const char *d
     struct json *definition = json_append(toolbox->definitions, json_new_object());
     json_set_text(definition, "name", name);
     json_set_text(definition, "description", description);
-    struct json *parameters = json_set(definition, "parameters", json_type(schema) == JSON_OBJECT ? json_copy(schema) : json_new_object());
+    struct json *parameters =
+        json_set(definition, "parameters",
+                 json_type(schema) == JSON_OBJECT ? json_copy(schema) : json_new_object());
     json_set_text(parameters, "type", "object");
 }
 
@@ -200,11 +204,13 @@ static void toolbox_take_server_tools(void *context, const struct json *tools,
     const struct json *wanted = json_get(wish->config, "tools");
     toolbox->call.mcp = NULL;
     if (!tools)
-        error_set(&toolbox->call.error, error->code, "MCP server %s: %s", mcp_server_name(wish->config), error->message);
+        error_set(&toolbox->call.error, error->code, "MCP server %s: %s",
+                  mcp_server_name(wish->config), error->message);
     JSON_EACH (entry, wanted)
         if (!list_find_named(tools, json_get_text(entry, "name")))
-            error_set(&toolbox->call.error, ERROR_NOT_FOUND, "MCP server %s has no tool named \"%s\"",
-                      mcp_server_name(wish->config), json_get_text(entry, "name"));
+            error_set(&toolbox->call.error, ERROR_NOT_FOUND,
+                      "MCP server %s has no tool named \"%s\"", mcp_server_name(wish->config),
+                      json_get_text(entry, "name"));
     JSON_EACH (tool, tools) {
         const char *name = json_get_text(tool, "name");
         if (!json_first(wanted) || list_find_named(wanted, name))
@@ -221,8 +227,9 @@ static void toolbox_take_functions(void *context, struct task_result *result)
     bool wants_all = text_ends_with(wish->name, ":All");
     toolbox->call.awaits_host = false;
     if (result->failed || (!wants_all && !list_find_named(result->data, wish->name)))
-        error_set(&toolbox->call.error, ERROR_INVALID, "cannot load the tool %s from %s: %s", wish->name,
-                  toolbox->described_file, result->error ? result->error : "it is not a public function");
+        error_set(&toolbox->call.error, ERROR_INVALID, "cannot load the tool %s from %s: %s",
+                  wish->name, toolbox->described_file,
+                  result->error ? result->error : "it is not a public function");
     JSON_EACH (function, result->data) {
         const char *name = arena_text(&toolbox->arena, json_get_text(function, "name"));
         if (wants_all || text_equal(name, wish->name))
@@ -241,7 +248,8 @@ static void toolbox_describe_function(struct toolbox *toolbox, const struct wish
         error_set(&toolbox->call.error, ERROR_NOT_FOUND, "no tool named \"%s\"", wish->name);
         return;
     }
-    struct python_call describe = { PYTHON_DESCRIBE, .path = toolbox->described_file, .timeout_ms = DESCRIBE_TIMEOUT_MS };
+    struct python_call describe = { PYTHON_DESCRIBE, .path = toolbox->described_file,
+                                    .timeout_ms = DESCRIBE_TIMEOUT_MS };
     toolbox->call.awaits_host = true;
     task->host->call_python(task, &describe, toolbox_take_functions, toolbox);
 }
@@ -258,13 +266,15 @@ static void toolbox_open_next(struct toolbox *toolbox)
         const struct wish *wish = &toolbox->wishes.items[toolbox->next_wish++];
         struct tool tool = { wish, wish->name, NULL };
         if (wish->type == WISH_BUILTIN)
-            toolbox_add(toolbox, tool, wish->builtin->description, json_in_arena(&call->arena, builtin_tool_schema(wish->builtin)));
+            toolbox_add(toolbox, tool, wish->builtin->description,
+                        json_in_arena(&call->arena, builtin_tool_schema(wish->builtin)));
         else if (wish->type == WISH_NODE)
             toolbox_add(toolbox, tool, NULL, json_in_arena(&call->arena, node_tool_schema()));
         else if (wish->type == WISH_FUNCTION)
             toolbox_describe_function(toolbox, wish);
         else
-            call->mcp = mcp_list_tools(mcp_server_client(call->task, wish->config), wish_timeout_ms(wish), toolbox_take_server_tools, toolbox);
+            call->mcp = mcp_list_tools(mcp_server_client(call->task, wish->config),
+                                       wish_timeout_ms(wish), toolbox_take_server_tools, toolbox);
         if (call->mcp || call->awaits_host)
             return;
     }
@@ -276,13 +286,15 @@ void toolbox_open(struct toolbox *toolbox, bool has_skills, toolbox_done_fn *don
     toolbox->done = done;
     wishes_list(&toolbox->wishes, toolbox->call.task->config);
     for (const struct builtin_tool *tool = skill_tools; has_skills && tool->name; tool++)
-        VECTOR_PUSH(&toolbox->wishes, (struct wish){ WISH_BUILTIN, .name = tool->name, .builtin = tool });
+        VECTOR_PUSH(&toolbox->wishes,
+                    (struct wish){ WISH_BUILTIN, .name = tool->name, .builtin = tool });
     toolbox_open_next(toolbox);
 }
 
 static void builtin_start(struct tool_call *call, const struct builtin_tool *tool)
 {
-    call->arguments = json_in_arena(&call->arena, config_from_json(builtin_tool_parameters(tool), call->arguments, &call->error));
+    call->arguments = json_in_arena(&call->arena, config_from_json(builtin_tool_parameters(tool),
+                                                                   call->arguments, &call->error));
     if (call->arguments && tool->start)
         tool->start(call);
     else
@@ -315,7 +327,8 @@ void toolbox_call(struct toolbox *toolbox, const char *name, const char *argumen
     const struct tool *tool = map_get(&toolbox->tools, name);
     toolbox->done = done;
     toolbox->called_name = arena_text(&call->arena, name);
-    call->arguments = json_in_arena(&call->arena, json_parse_reply(arguments, strlen(arguments), NULL));
+    call->arguments =
+        json_in_arena(&call->arena, json_parse_reply(arguments, strlen(arguments), NULL));
     if (json_type(call->arguments) != JSON_OBJECT)
         call->arguments = json_in_arena(&call->arena, json_new_object());
 
@@ -327,10 +340,13 @@ void toolbox_call(struct toolbox *toolbox, const char *name, const char *argumen
     } else if (tool->wish->type == WISH_NODE) {
         node_tool_start(call, tool->wish->config);
     } else if (tool->wish->type == WISH_FUNCTION) {
-        struct python_call function = { PYTHON_FUNCTION, tool->file, tool->own_name, call->arguments, 0 };
+        struct python_call function = { PYTHON_FUNCTION, .path = tool->file,
+                                        .callable = tool->own_name, .arguments = call->arguments };
         call->awaits_host = true;
         call->task->host->call_python(call->task, &function, function_done, call);
     } else {
-        call->mcp = mcp_call_tool(mcp_server_client(call->task, tool->wish->config), tool->own_name, call->arguments, wish_timeout_ms(tool->wish), server_call_done, call);
+        call->mcp =
+            mcp_call_tool(mcp_server_client(call->task, tool->wish->config), tool->own_name,
+                          call->arguments, wish_timeout_ms(tool->wish), server_call_done, call);
     }
 }

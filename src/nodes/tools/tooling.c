@@ -5,26 +5,49 @@
 #include "node_tool.h"
 #include "skills.h"
 
-#define DESCRIPTION_FIELD { .key = "description", .help = "What the model is told about the tool." }
-#define PARAMETERS_FIELD { .key = "parameters", .type = FIELD_JSON, .help = "A JSON Schema for its arguments." }
-#define UNUSED_FIELD(name) { .key = (name), .type = FIELD_JSON, .is_advanced = true, .help = "Accepted from ChatDev, where it does nothing either." }
+#define DESCRIPTION_FIELD                                                                          \
+    {                                                                                              \
+        .key = "description", .help = "What the model is told about the tool."                     \
+    }
+#define PARAMETERS_FIELD                                                                           \
+    {                                                                                              \
+        .key = "parameters", .type = FIELD_JSON, .help = "A JSON Schema for its arguments."        \
+    }
+#define UNUSED_FIELD(name)                                                                         \
+    {                                                                                              \
+        .key = (name), .type = FIELD_JSON, .is_advanced = true,                                    \
+        .help = "Accepted from ChatDev, where it does nothing either."                             \
+    }
 
 const struct field tool_fields[] = {
-    { .key = "name", .required = true, .help = "One of weir's tools, a Python function of yours, or module:All." },
+    { .key = "name",
+      .required = true,
+      .help = "One of weir's tools, a Python function of yours, or module:All." },
     DESCRIPTION_FIELD,
     PARAMETERS_FIELD,
-    { .key = "auto_fill", .type = FIELD_BOOLEAN, .is_advanced = true, .help = "False keeps the tool's own description from the model." },
+    { .key = "auto_fill",
+      .type = FIELD_BOOLEAN,
+      .is_advanced = true,
+      .help = "False keeps the tool's own description from the model." },
 };
 
 static const struct field source_fields[] = {
-    { .key = "tools", .type = FIELD_OBJECT, .shape = FIELD_LIST, .fields = tool_fields, .field_count = COUNT_OF(tool_fields), .short_key = "name", .help = "The functions; of an MCP server, only these tools." },
+    { .key = "tools",
+      .type = FIELD_OBJECT,
+      .shape = FIELD_LIST,
+      .fields = tool_fields,
+      .field_count = COUNT_OF(tool_fields),
+      .short_key = "name",
+      .help = "The functions; of an MCP server, only these tools." },
     { .key = "path", .help = "The folder of your Python functions, in place of functions/." },
     MCP_SERVER_FIELDS,
     { .key = "type", .help = "The type of node to run as a tool." },
     { .key = "name", .help = "That tool's name." },
     DESCRIPTION_FIELD,
     PARAMETERS_FIELD,
-    { .key = "config", .type = FIELD_JSON, .help = "That node's config. Its templates see arguments and input." },
+    { .key = "config",
+      .type = FIELD_JSON,
+      .help = "That node's config. Its templates see arguments and input." },
     UNUSED_FIELD("startup_timeout"),
     UNUSED_FIELD("wait_for_log"),
     UNUSED_FIELD("cache_ttl"),
@@ -34,9 +57,18 @@ static const struct field source_fields[] = {
 static const char *const source_types[] = { "function", "mcp_local", "mcp_remote", "node", NULL };
 
 const struct field tooling_fields[] = {
-    { .key = "type", .type = FIELD_CHOICE, .choices = source_types, .required = true, .help = "Where the tools come from." },
+    { .key = "type",
+      .type = FIELD_CHOICE,
+      .choices = source_types,
+      .required = true,
+      .help = "Where the tools come from." },
     { .key = "prefix", .help = "Put before each tool's name, with an underscore." },
-    { .key = "config", .type = FIELD_OBJECT, .fields = source_fields, .field_count = COUNT_OF(source_fields), .required = true, .help = "The functions, the server or the node." },
+    { .key = "config",
+      .type = FIELD_OBJECT,
+      .fields = source_fields,
+      .field_count = COUNT_OF(source_fields),
+      .required = true,
+      .help = "The functions, the server or the node." },
 };
 
 static void wishes_add_functions(struct wishes *wishes, struct wish wish, const struct json *list)
@@ -48,7 +80,8 @@ static void wishes_add_functions(struct wishes *wishes, struct wish wish, const 
         if (wish.name && !builtin_tools_find(&found, wish.name))
             VECTOR_PUSH(wishes, wish);
         VECTOR_EACH (tool, &found)
-            VECTOR_PUSH(wishes, (struct wish){ WISH_BUILTIN, wish.prefix, (*tool)->name, *tool, entry, wish.config });
+            VECTOR_PUSH(wishes, (struct wish){ WISH_BUILTIN, wish.prefix, (*tool)->name, *tool,
+                                               entry, wish.config });
         VECTOR_FREE(&found);
     }
 }
@@ -58,13 +91,16 @@ void wishes_list(struct wishes *wishes, const struct json *config)
     wishes_add_functions(wishes, (struct wish){ .type = WISH_FUNCTION }, json_get(config, "tools"));
     JSON_EACH (source, json_get(config, "tooling")) {
         const char *type = json_get_text(source, "type");
-        struct wish wish = { .type = WISH_FUNCTION, .prefix = json_get_text(source, "prefix"), .config = json_get(source, "config") };
+        struct wish wish = { .type = WISH_FUNCTION,
+                             .prefix = json_get_text(source, "prefix"),
+                             .config = json_get(source, "config") };
         if (text_equal(type, "function")) {
             wishes_add_functions(wishes, wish, json_get(wish.config, "tools"));
         } else if (text_equal(type, "node") && wish.config) {
             wish.type = WISH_NODE;
             wish.entry = wish.config;
-            wish.name = json_text(json_get(wish.config, "name"), json_get_text(wish.config, "type"));
+            wish.name =
+                json_text(json_get(wish.config, "name"), json_get_text(wish.config, "type"));
             VECTOR_PUSH(wishes, wish);
         } else if (type && wish.config) {
             wish.type = WISH_SERVER;
@@ -76,14 +112,16 @@ void wishes_list(struct wishes *wishes, const struct json *config)
 
 const char *wish_tool_name(struct arena *arena, const struct wish *wish, const char *name)
 {
-    return text_is_blank(wish->prefix) ? arena_text(arena, name) : arena_format(arena, "%s_%s", wish->prefix, name);
+    return text_is_blank(wish->prefix) ? arena_text(arena, name)
+                                       : arena_format(arena, "%s_%s", wish->prefix, name);
 }
 
 const char *wish_find_function(struct arena *arena, const struct wish *wish,
                                const char *workflow_folder)
 {
     const char *override = json_text(json_get(wish->config, "path"), getenv("MAC_FUNCTIONS_DIR"));
-    return arena_adopt(arena, user_function_find(workflow_folder, "function_calling", override, wish->name), free);
+    return arena_adopt(
+        arena, user_function_find(workflow_folder, "function_calling", override, wish->name), free);
 }
 
 static struct source_pos wish_pos(const struct node *node, const struct wish *wish)
@@ -118,15 +156,20 @@ static void builtin_needs(const struct builtin_tool *tool, struct source_pos pos
                           struct need_list *needs)
 {
     if (tool->need == TOOL_NEEDS_PYTHON || tool->need == TOOL_NEEDS_PROGRAM)
-        VECTOR_PUSH(needs, (struct need){ NEED_HOST_CODE, .pos = pos, .name = arena_format(needs->arena, "the tool %s, as the model asks", tool->name) });
+        VECTOR_PUSH(needs, (struct need){ NEED_HOST_CODE, .pos = pos,
+                                          .name = arena_format(needs->arena,
+                                                               "the tool %s, as the model asks",
+                                                               tool->name) });
     if (tool->need == TOOL_NEEDS_PYTHON)
         VECTOR_PUSH(needs, (struct need){ NEED_PYTHON, .pos = pos });
     if (tool->need == TOOL_NEEDS_PROGRAM)
-        VECTOR_PUSH(needs, (struct need){ NEED_PROGRAM, .name = tool->needed, .pos = pos, .is_optional = true });
+        VECTOR_PUSH(needs, (struct need){ NEED_PROGRAM, .name = tool->needed, .pos = pos,
+                                          .is_optional = true });
     if (tool->need == TOOL_NEEDS_NETWORK)
         VECTOR_PUSH(needs, (struct need){ NEED_NETWORK, .name = tool->needed, .pos = pos });
     if (tool->variable)
-        VECTOR_PUSH(needs, (struct need){ NEED_VARIABLE, .name = tool->variable, .pos = pos, .is_optional = true });
+        VECTOR_PUSH(needs, (struct need){ NEED_VARIABLE, .name = tool->variable, .pos = pos,
+                                          .is_optional = true });
 }
 
 static const char *describe_missing_tool(struct arena *arena, const char *name)
@@ -134,10 +177,12 @@ static const char *describe_missing_tool(struct arena *arena, const char *name)
     static const char *const video_tools[] = { "render_manim", "concat_videos", "video:All", NULL };
     const char *nearest = builtin_tools_suggest(name);
     if (text_index_in(name, video_tools) >= 0)
-        return arena_format(arena, "weir has no video tools; define \"%s\" in a Python file in functions/", name);
+        return arena_format(
+            arena, "weir has no video tools; define \"%s\" in a Python file in functions/", name);
     if (nearest)
         return arena_format(arena, "no tool named \"%s\"; did you mean \"%s\"?", name, nearest);
-    return arena_format(arena, "no tool named \"%s\", in weir or in a Python file in functions/", name);
+    return arena_format(arena, "no tool named \"%s\", in weir or in a Python file in functions/",
+                        name);
 }
 
 static void function_needs(const struct workflow *workflow, const struct wish *wish,
@@ -147,7 +192,9 @@ static void function_needs(const struct workflow *workflow, const struct wish *w
     if (file)
         user_function_add_needs(needs, file, pos);
     else
-        VECTOR_PUSH(needs, (struct need){ NEED_UNSUPPORTED, .name = describe_missing_tool(needs->arena, wish->name), .pos = pos });
+        VECTOR_PUSH(needs, (struct need){ NEED_UNSUPPORTED,
+                                          .name = describe_missing_tool(needs->arena, wish->name),
+                                          .pos = pos });
 }
 
 void tooling_needs(const struct workflow *workflow, const struct node *node,

@@ -77,7 +77,8 @@ static void web_search(struct tool_call *call)
     json_set_text(body, "hl", argument_text(call, "language"));
     json_set_text(body, "gl", argument_text(call, "country"));
     char *url = url_join(variable_or(call, "SERPER_BASE_URL", SEARCH_ADDRESS), "/search");
-    web_send(call, &(struct http_request){ .url = url, .headers = headers, .json = body }, search_done);
+    web_send(call, &(struct http_request){ .url = url, .headers = headers, .json = body },
+             search_done);
     free(url);
 }
 
@@ -85,7 +86,8 @@ static void page_done(void *context, struct http_response *response)
 {
     const char *page = buffer_text(&response->body);
     if (!web_failed(context, response))
-        tool_finish(context, json_new_bytes(page, utf8_prefix_size(page, response->body.size, LONGEST_PAGE)));
+        tool_finish(context, json_new_bytes(
+                                 page, utf8_prefix_size(page, response->body.size, LONGEST_PAGE)));
 }
 
 static void read_webpage_content(struct tool_call *call)
@@ -105,9 +107,9 @@ const struct builtin_tool web_tools[] = {
         .name = "web_search",
         .description = "Search the web.",
         .parameters = PARAMETERS(REQUIRED("query", FIELD_NAME, "What to look for."),
-            OPTIONAL("page", FIELD_INTEGER, "1", "Which page of results."),
-            OPTIONAL("language", FIELD_NAME, "en", "A language code."),
-            OPTIONAL("country", FIELD_NAME, "us", "A country code.")),
+                                 OPTIONAL("page", FIELD_INTEGER, "1", "Which page of results."),
+                                 OPTIONAL("language", FIELD_NAME, "en", "A language code."),
+                                 OPTIONAL("country", FIELD_NAME, "us", "A country code.")),
         .start = web_search,
         .need = TOOL_NEEDS_NETWORK,
         .needed = SEARCH_ADDRESS,

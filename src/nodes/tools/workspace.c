@@ -33,7 +33,8 @@ const char *workspace_path(struct tool_call *call, const char *name, enum path_u
     if (!root)
         return NULL;
     const char *last = path_name(name);
-    bool keeps_last = use == PATH_REMOVE && *last && !text_equal(last, ".") && !text_equal(last, "..");
+    bool keeps_last =
+        use == PATH_REMOVE && *last && !text_equal(last, ".") && !text_equal(last, "..");
     const char *followed =
         resolve_in(arena, root, keeps_last ? arena_copy(arena, name, (size_t)(last - name)) : name);
     const char *path = keeps_last ? arena_format(arena, "%s/%s", followed, last) : followed;

@@ -23,9 +23,11 @@ static void body_add_messages(struct json *body, const struct chat_request *requ
             json_set_text(result, "tool_use_id", json_get_text(turn, "id"));
             json_set(result, "is_error", json_copy(json_get(turn, "is_error")));
         } else if (json_get(turn, "image")) {
-            struct json *block = json_append(body_parts_for(messages, &last, role, "content"), json_new_object());
+            struct json *block =
+                json_append(body_parts_for(messages, &last, role, "content"), json_new_object());
             json_set_text(block, "type", "image");
-            json_set_text(json_set(block, "source", json_copy(json_get(turn, "image"))), "type", "base64");
+            json_set_text(json_set(block, "source", json_copy(json_get(turn, "image"))), "type",
+                          "base64");
         } else if (json_first(native)) {
             body_append_copies(body_parts_for(messages, &last, role, "content"), native);
         } else if (!text_is_blank(text)) {

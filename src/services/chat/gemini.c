@@ -41,7 +41,8 @@ static void body_add_contents(struct json *body, const struct chat_request *requ
             json_append(body_parts_for(contents, &last, speaker, "parts"),
                         result_part_new(turn, calling_parts));
         } else if (json_get(turn, "image")) {
-            struct json *part = json_append(body_parts_for(contents, &last, speaker, "parts"), json_new_object());
+            struct json *part =
+                json_append(body_parts_for(contents, &last, speaker, "parts"), json_new_object());
             struct json *image = json_set(part, "inlineData", json_copy(json_get(turn, "image")));
             body_move(image, "media_type", image, "mimeType");
         } else if (json_first(json_get(turn, "native"))) {

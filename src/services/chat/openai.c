@@ -24,7 +24,8 @@ static struct json *message_new(const char *role, const char *content)
 static void message_add_image(struct json *message, const struct json *image)
 {
     struct json *part = json_append(body_list(message, "content"), json_new_object());
-    char *url = text_format("data:%s;base64,%s", json_get_text(image, "media_type"), json_get_text(image, "data"));
+    char *url = text_format("data:%s;base64,%s", json_get_text(image, "media_type"),
+                            json_get_text(image, "data"));
     json_set_text(part, "type", "image_url");
     json_set_text(body_object(part, "image_url"), "url", url);
     free(url);
