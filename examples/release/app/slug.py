@@ -1,0 +1,7 @@
+"""The small library that the example releases."""
+
+import re
+
+
+def slug(title: str) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", title.lower()).strip("-")
