@@ -26,18 +26,7 @@ struct chat_call {
 
 static void call_forget_reply(struct chat_call *call)
 {
-    struct chat_reader *reader = &call->reader;
-    VECTOR_EACH (block, &reader->blocks) {
-        json_free(block->head);
-        buffer_free(&block->tail);
-    }
-    VECTOR_FREE(&reader->blocks);
-    buffer_free(&reader->reasoning);
-    buffer_free(&reader->reply.text);
-    json_free(reader->reply.calls);
-    json_free(reader->reply.native);
-    free(reader->reply.error);
-    *reader = (struct chat_reader){ 0 };
+    reader_clear(&call->reader);
     event_stream_free(&call->events);
     call->is_event_stream = false;
     call->shown_size = 0;

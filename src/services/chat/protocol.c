@@ -12,6 +12,21 @@ struct json *chat_turn_new(const char *role, const char *text)
     return turn;
 }
 
+void reader_clear(struct chat_reader *reader)
+{
+    VECTOR_EACH (block, &reader->blocks) {
+        json_free(block->head);
+        buffer_free(&block->tail);
+    }
+    VECTOR_FREE(&reader->blocks);
+    buffer_free(&reader->reasoning);
+    buffer_free(&reader->reply.text);
+    json_free(reader->reply.calls);
+    json_free(reader->reply.native);
+    free(reader->reply.error);
+    *reader = (struct chat_reader){ 0 };
+}
+
 struct chat_block *reader_find_block(struct chat_reader *reader, int64_t index)
 {
     for (size_t i = reader->blocks.count; i-- > 0;)

@@ -34,6 +34,7 @@ struct chat_protocol {
 extern const struct chat_protocol openai_protocol, openai_embedding_protocol, anthropic_protocol,
     gemini_protocol;
 
+void reader_clear(struct chat_reader *reader);
 /* The newest block with this index, or NULL. Valid until another is added. */
 struct chat_block *reader_find_block(struct chat_reader *reader, int64_t index);
 /* Takes head over. */
