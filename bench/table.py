@@ -30,7 +30,8 @@ def main(wanted: list[str]) -> None:
         with tempfile.TemporaryDirectory(prefix="weir-bench-") as folder:
             try:
                 for row in benchmark(Bench(Path(folder))):
-                    print_row(row.work, row.weir, row.peer, f"{row.ratio:.2f}x" if row.ratio else "",
+                    ratio = f"{row.ratio:.2f}x" if row.ratio else ""
+                    print_row(row.work, row.weir, row.peer, ratio,
                               row.goal, "yes" if row.is_met else "**no**")
             except Unavailable as reason:
                 print_row(name, "", f"skipped: {reason}", "", "", "")

@@ -5,6 +5,7 @@ static const struct node_kind *const kinds[] = {
     &shell_kind,        //
     &python_kind,       //
     &python_func_kind,  //
+    &code_sandbox_kind, //
     &agent_kind,        //
     &coding_agent_kind, //
     &http_kind,         //

@@ -8,6 +8,7 @@ extern const struct kind_registry node_registry;
 extern const struct node_kind shell_kind;
 extern const struct node_kind python_kind;
 extern const struct node_kind python_func_kind;
+extern const struct node_kind code_sandbox_kind;
 extern const struct node_kind agent_kind;
 extern const struct node_kind coding_agent_kind;
 extern const struct node_kind http_kind;
