@@ -273,7 +273,7 @@ def test_the_repair_example(weir, repairs):
     script = ["```python\nassert 1 == 2, 'off by one'\n```"] * repairs + ["```python\nprint(29)\n```"]
     with MockModel(*script) as model:
         env = {"OPENAI_BASE_URL": model.base_url, "OPENAI_API_KEY": KEY}
-        run = weir.json("run", "workflow.yaml", "--trust", env=env, exits=3 if repairs < 4 else 1)
+        run = weir.json("run", "write-and-repair.yaml", "--trust", env=env, exits=3 if repairs < 4 else 1)
     assert "off by one" in model.bodies[1]["messages"][-1]["content"]
     assert run["nodes"]["write"]["visits"] == min(repairs, 3) + 1
     if repairs < 4:

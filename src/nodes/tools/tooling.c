@@ -1,9 +1,9 @@
 #include "tooling.h"
 
 #include "../mcp_server.h"
-#include "../user_functions.h"
 #include "node_tool.h"
 #include "skills.h"
+#include "weir/model/user_functions.h"
 
 #define DESCRIPTION_FIELD                                                                          \
     {                                                                                              \

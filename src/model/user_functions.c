@@ -1,4 +1,4 @@
-#include "user_functions.h"
+#include "weir/model/user_functions.h"
 
 #include <string.h>
 
