@@ -185,7 +185,7 @@ static void result_read_body(struct task_result *result, const struct json *conf
     const char *bytes = buffer_text(&response->body);
     struct json *body = json_parse_reply(bytes, response->body.size, NULL);
     if (json_first(paths) && !body)
-        result_fail(result, "the reply is not JSON, so nothing can be extracted");
+        result_fail_with(result, "the reply is not JSON, so nothing can be extracted");
     else if (json_first(paths) && !result->failed)
         result_extract(result, paths, body);
     if (is_full) {

@@ -33,10 +33,10 @@ static void mcp_done(void *context, const struct json *reply, const struct error
     struct task_result result = TASK_RESULT_EMPTY;
     char *text = mcp_result_text(reply);
     if (!reply) {
-        result_fail(&result, "%s: %s", mcp_server_name(task->config), error->message);
+        result_fail_with(&result, "%s: %s", mcp_server_name(task->config), error->message);
         result.timed_out = error->code == ERROR_TIMEOUT;
     } else if (json_boolean(json_get(reply, "isError"), false)) {
-        result_fail(&result, "the tool failed: %s", text);
+        result_fail_with(&result, "the tool failed: %s", text);
     } else {
         task->host->log(task, LOG_STDOUT, text, strlen(text));
         message_list_add_text(&result.outputs, text, ROLE_ASSISTANT);

@@ -22,7 +22,7 @@ void task_note(struct task *task, const char *format, ...)
     buffer_free(&line);
 }
 
-void result_fail(struct task_result *result, const char *format, ...)
+void result_fail_with(struct task_result *result, const char *format, ...)
 {
     result->failed = true;
     if (result->error)
@@ -38,7 +38,7 @@ void result_fail(struct task_result *result, const char *format, ...)
 void result_fail_as(struct task_result *result, const struct http_response *response)
 {
     char *why = http_describe_failure(response);
-    result_fail(result, "%s", why);
+    result_fail_with(result, "%s", why);
     result->timed_out = response->error.code == ERROR_TIMEOUT;
     /* A 404 or 409 may be what someone is polling with the node's retry. */
     result->is_final = response->error.code && !http_is_transient(response);

@@ -26,7 +26,7 @@ struct http_client *task_http(struct task *task);
 /* Logs one line. */
 void task_note(struct task *task, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Marks the result as failed; the first reason stands. */
-void result_fail(struct task_result *result, const char *format, ...) PRINTF_LIKE(2, 3);
+void result_fail_with(struct task_result *result, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Fails the result as this exchange did, for good unless the failure may pass. */
 void result_fail_as(struct task_result *result, const struct http_response *response);
 /* Adds the tokens and the cost of part. */

@@ -44,7 +44,7 @@ static void visit_finish(struct visit *visit)
 
 static void visit_fail(struct visit *visit, enum fault fault, const char *reason)
 {
-    result_fail(&visit->result, "%s", reason);
+    result_fail_with(&visit->result, "%s", reason);
     result_set_fault(&visit->result, fault);
     visit_finish(visit);
 }
@@ -75,7 +75,7 @@ static void visit_ask(struct visit *visit)
 {
     double budget_usd = json_double(json_get(visit->task->config, "budget_usd"), 0);
     if (budget_usd > 0 && visit->result.cost_usd >= budget_usd) {
-        result_fail(&visit->result, "the budget of $%g is spent", budget_usd);
+        result_fail_with(&visit->result, "the budget of $%g is spent", budget_usd);
         visit->result.is_final = true;
         visit_finish(visit);
         return;
@@ -97,7 +97,7 @@ static void visit_succeed(struct visit *visit, const char *answer)
         conversation->history = (struct message_list){ 0 };
     }
     if (!memories_store(visit->task, buffer_text(&conversation->news), answer, &error))
-        result_fail(result, "%s", error.message);
+        result_fail_with(result, "%s", error.message);
     error_clear(&error);
     visit_finish(visit);
 }
@@ -133,7 +133,8 @@ static void visit_check_answer(struct visit *visit, const char *answer)
         visit_ask_for_repair(visit, answer, error.message);
     } else {
         message_list_add_text(&visit->result.outputs, answer, ROLE_ASSISTANT);
-        result_fail(&visit->result, "the answer does not fit output_schema: %s", error.message);
+        result_fail_with(&visit->result, "the answer does not fit output_schema: %s",
+                         error.message);
         visit_finish(visit);
     }
     json_free(value);
@@ -229,8 +230,9 @@ static void visit_take_calls(struct visit *visit, const struct chat_reply *reply
     } else if (text_equal(json_get_text(config, "on_max_turns"), "continue")) {
         visit_take_answer(visit, text);
     } else {
-        result_fail(&visit->result, "the model still calls tools after %lld rounds (max_turns)",
-                    (long long)most_rounds);
+        result_fail_with(&visit->result,
+                         "the model still calls tools after %lld rounds (max_turns)",
+                         (long long)most_rounds);
         visit_finish(visit);
     }
 }

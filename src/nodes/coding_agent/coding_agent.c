@@ -190,9 +190,9 @@ static void job_program_done(void *context, struct task_result *result)
     if (transcript->error && !result->timed_out) {
         free(result->error);
         result->error = NULL;
-        result_fail(result, "%s: %s", job->program->name, transcript->error);
+        result_fail_with(result, "%s: %s", job->program->name, transcript->error);
     } else if (!transcript->answer || job->is_cancelled) {
-        result_fail(result, "%s ended without a result", job->program->name);
+        result_fail_with(result, "%s ended without a result", job->program->name);
     }
     const char *unread = *output == '{' ? "" : output;
     message_list_add_text(&result->outputs, transcript->answer ? transcript->answer : unread,
@@ -251,7 +251,7 @@ static void coding_agent_start(struct task *task)
     if (text_starts_with(json_text(json_get(task->config, "model"), ""), "-"))
         error_set(&error, ERROR_INVALID, "a model's name cannot start with \"-\"");
     if (error.code) {
-        result_fail(&job->result, "%s", error.message);
+        result_fail_with(&job->result, "%s", error.message);
         job->result.is_final = true;
         job_finish(job);
     } else {

@@ -22,7 +22,7 @@ bool config_uses_git(const struct json *config)
 
 static void job_refuse(struct job *job, const char *reason)
 {
-    result_fail(&job->result, "%s", reason);
+    result_fail_with(&job->result, "%s", reason);
     job_finish(job);
 }
 
@@ -40,7 +40,7 @@ static void git_done(void *context, struct task_result *result)
         char *words = text_trimmed(text_is_blank(result->error_output)
                                        ? result->error ? result->error : "cancelled"
                                        : result->error_output);
-        result_fail(&job->result, "git: %s", words);
+        result_fail_with(&job->result, "git: %s", words);
         free(words);
         job_finish(job);
     } else {

@@ -156,7 +156,7 @@ static void operation_finish(struct operation *operation)
 
 void operation_fail(struct operation *operation, const char *reason)
 {
-    result_fail(&operation->result, "%s", reason);
+    result_fail_with(&operation->result, "%s", reason);
     json_free(operation->result.data);
     operation->result.data = NULL;
     operation_finish(operation);
