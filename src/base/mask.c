@@ -1,6 +1,7 @@
 #include "weir/base/mask.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "weir/base/text.h"
 
@@ -25,6 +26,18 @@ struct mask_pattern {
     struct span clear, marker;
     bool is_secret;
 };
+
+bool variable_name_is_secret(const char *name)
+{
+    static const char *const endings[] = { "TOKEN",      "SECRET",     "PASSWORD",   "API_KEY",
+                                           "ACCESS_KEY", "SECRET_KEY", "PRIVATE_KEY" };
+    size_t size = strlen(name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (size >= strlen(endings[i]) &&
+            strcasecmp(name + size - strlen(endings[i]), endings[i]) == 0)
+            return true;
+    return false;
+}
 
 static void mask_add_pattern(struct mask *mask, const char *clear, char form, const char *name)
 {

@@ -1,8 +1,8 @@
 #include "mentions.h"
 
 #include <string.h>
-#include <strings.h>
 
+#include "weir/base/mask.h"
 #include "weir/expr/template.h"
 #include "weir/model/config.h"
 
@@ -11,18 +11,6 @@ struct walk {
     mention_fn *visit;
     void *context;
 };
-
-bool variable_name_is_secret(const char *name)
-{
-    static const char *const endings[] = { "TOKEN",      "SECRET",     "PASSWORD",   "API_KEY",
-                                           "ACCESS_KEY", "SECRET_KEY", "PRIVATE_KEY" };
-    size_t size = strlen(name);
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (size >= strlen(endings[i]) &&
-            strcasecmp(name + size - strlen(endings[i]), endings[i]) == 0)
-            return true;
-    return false;
-}
 
 static void walk_text(const struct walk *walk, const char *text, struct source_pos pos,
                       bool is_credential)

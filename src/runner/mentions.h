@@ -15,5 +15,3 @@ typedef void mention_fn(void *context, const struct mention *mention);
 /* needs are those of the root. */
 void mentions_walk(const struct workflow *root, const struct need_list *needs, mention_fn *visit,
                    void *context);
-/* Whether the name alone makes a variable a secret. */
-bool variable_name_is_secret(const char *name);

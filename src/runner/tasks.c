@@ -273,6 +273,7 @@ static void host_run_child(struct task *task, const struct node_kind *kind,
     struct json *own = json_in_arena(&child->arena, config ? json_copy(config) : json_new_object());
     config_add_defaults(FIELDS_OF(kind), own);
     child->task.config = own;
+    child->task.item = inputs == &task->inputs ? task->item : NULL;
     child->task.memo = NULL;
     child->task.work = NULL;
     child->task.inputs = (struct message_list){ 0 };

@@ -6,6 +6,9 @@
 
 #define MASK_SHORTEST_SECRET 6
 
+/* Whether the name alone makes a variable a secret. */
+bool variable_name_is_secret(const char *name);
+
 /* A zeroed mask is empty and changes nothing. */
 struct mask {
     VECTOR_OF(struct mask_pattern);

@@ -135,7 +135,8 @@ struct task_host {
                         void *context);
     void (*call_python)(struct task *task, const struct python_call *call, task_done_fn *done,
                         void *context);
-    /* Runs another kind as a part of this task, as tools do. Copies config and adds defaults. */
+    /* Runs another kind as a part of this task, as tools do. Copies config and adds defaults. It
+     * gets the task's item only if inputs is &task->inputs. */
     void (*run_child)(struct task *task, const struct node_kind *kind, const struct json *config,
                       const struct message_list *inputs, task_done_fn *done, void *context);
     /* Opens a question; the answer is the result's one output. */
