@@ -60,12 +60,12 @@ static const struct field workflow[] = {
       .is_advanced = true,
       .help = "The keys that the state may have, each with its type; others go under extensions." },
     { .key = "set_on_start",
-      .type = FIELD_EXPRESSION,
+      .type = FIELD_EXPRESSION, .takes_literal = true,
       .shape = FIELD_MAP,
       .is_advanced = true,
       .help = "State keys to store when the run starts, each with its expression." },
     { .key = "set_on_failure",
-      .type = FIELD_EXPRESSION,
+      .type = FIELD_EXPRESSION, .takes_literal = true,
       .shape = FIELD_MAP,
       .is_advanced = true,
       .help = "State keys to store when the run fails, each with its expression." },
@@ -104,6 +104,8 @@ static const struct field workflow[] = {
       COUNT_FROM(1),
       .is_advanced = true,
       .help = "Most visits in the run, counted afresh after each gate." },
+    { .key = "lockstep", .type = FIELD_BOOLEAN, .default_text = "false", .is_advanced = true,
+      .help = "Each depth of the graph finishes before the next starts." },
     { .key = "budget", OBJECT_OF(budget), .help = "Limits that stop the run." },
     { .key = "overlap",
       .type = FIELD_CHOICE,
@@ -114,10 +116,10 @@ static const struct field workflow[] = {
       .type = FIELD_NAME,
       .shape = FIELD_LIST,
       .help = "Globs of files that go into the workspace and into a bundle." },
-    { .key = "nodes", .type = FIELD_JSON, .help = "The list of nodes." },
-    { .key = "edges", .type = FIELD_JSON, .help = "The list of edges." },
+    { .key = "nodes", .type = FIELD_JSON, .is_structure = true, .help = "The list of nodes." },
+    { .key = "edges", .type = FIELD_JSON, .is_structure = true, .help = "The list of edges." },
     { .key = "layout",
-      .type = FIELD_JSON,
+      .type = FIELD_JSON, .is_structure = true,
       .help = "[column, row] of each node that was placed by hand." },
 };
 
@@ -153,7 +155,7 @@ static const struct field retry[] = {
 };
 
 static const struct field each[] = {
-    { .key = "list", .type = FIELD_EXPRESSION, .help = "An expression that gives the items." },
+    { .key = "list", .type = FIELD_EXPRESSION, .takes_literal = true, .help = "An expression that gives the items." },
     { .key = "file",
       .type = FIELD_TEMPLATE,
       .help = "A CSV, TSV, JSON Lines or JSON file of items." },
@@ -223,7 +225,7 @@ static const struct field node[] = {
       .type = FIELD_NAME,
       .help = "Store the node's data, else its output, at this state key." },
     { .key = "set",
-      .type = FIELD_EXPRESSION,
+      .type = FIELD_EXPRESSION, .takes_literal = true,
       .shape = FIELD_MAP,
       .is_advanced = true,
       .help = "State keys to store after each visit, each with its expression." },
@@ -240,7 +242,7 @@ static const struct field node[] = {
       OBJECT_OF(runs_on),
       .is_advanced = true,
       .help = "Where the work runs, if not here." },
-    { .key = "config", .type = FIELD_JSON, .help = "The settings of the node's type." },
+    { .key = "config", .type = FIELD_JSON, .is_structure = true, .help = "The settings of the node's type." },
 };
 
 #define PATTERN_FIELDS                                                                             \
@@ -359,7 +361,7 @@ static const struct field edge[] = {
       .help = "The outcome that the edge follows." },
     { .key = "max", COUNT_FROM(1), .help = "Fire at most this many times in a row." },
     { .key = "set",
-      .type = FIELD_EXPRESSION,
+      .type = FIELD_EXPRESSION, .takes_literal = true,
       .shape = FIELD_MAP,
       .help = "State keys to store on firing, each with its expression." },
     { .key = "break",
@@ -367,6 +369,8 @@ static const struct field edge[] = {
       .default_text = "false",
       .help = "Firing ends every loop that the edge leaves." },
     { .key = "label", .type = FIELD_NAME, .help = "Drawn on the edge." },
+    { .key = "when_function", .type = FIELD_NAME, .is_advanced = true,
+      .help = "Fire only if this Python function in functions/edge/ is true of the message." },
     { .key = "trigger",
       .type = FIELD_BOOLEAN,
       .default_text = "true",

@@ -1,6 +1,6 @@
 /* Typed configs: JSON that a field table has checked. Each value has its field's type, a list
  * field holds a list, an object in short form is spelled out, aliases are resolved, defaults are
- * filled in, durations are milliseconds, and null counts as absent except in the JSON types.
+ * filled in, durations are milliseconds, and a key that is null counts as absent.
  *
  * One exception, until config_expand: a boolean, number, duration or choice that was written with
  * ${NAME} or {{ }} is still that text. */
@@ -9,12 +9,23 @@
 #include "weir/model/field.h"
 #include "weir/model/tree.h"
 
+struct config_reading {
+    struct field_table table;
+    const char *owner;     /* Whose keys these are, such as "a node". */
+    struct source_pos pos; /* Where a missing key is reported. */
+    struct problems *problems;
+    bool will_be_expanded; /* Allows the exception above. */
+    bool omits_defaults;   /* Of the table's own keys; those of nested objects are filled in. */
+    /* An unknown key that this other table has is answered with the hint. */
+    struct field_table neighbour;
+    const char *neighbour_hint;
+};
+
 /* Types a map, which may be NULL, and reports every mistake. Always returns an object, for the
  * caller to free, in which a mistaken value is absent or has its default. Scalars that were read
- * as text lose is_plain, so that tree_to_json keeps them as written. An inline workflow is only
- * marked, as {}. owner says whose keys these are, such as "a shell node's config". */
-struct json *config_read(struct field_table table, struct tree *map, const char *owner,
-                         struct source_pos pos, struct problems *problems);
+ * as text get is_text, so that tree_to_json keeps them as written. An inline workflow is only
+ * marked, as {}. */
+struct json *config_read(const struct config_reading *reading, struct tree *map);
 /* The same for values that a program gives; durations are written as in a file. NULL, with the
  * first mistake in error, if there is any. */
 struct json *config_from_json(struct field_table table, const struct json *values,

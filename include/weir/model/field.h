@@ -43,6 +43,8 @@ struct field {
     const char *language;    /* FIELD_CODE: the file ending for $EDITOR, such as "py". */
     double minimum, maximum; /* Numbers and durations; a maximum of 0 means none. */
     bool required;
+    bool takes_literal; /* FIELD_EXPRESSION: a list or map stands for itself. */
+    bool is_structure;  /* The loader reads it by itself; never in a typed config. */
     bool is_multiline;
     bool is_url;        /* FIELD_TEMPLATE: values in its path and query are percent-encoded. */
     bool is_credential; /* A ${NAME} here is a secret, and a literal stops an export. */

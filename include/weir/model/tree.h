@@ -18,12 +18,13 @@ enum tree_style {
 /* Where a parsed part lies in its text, in bytes. Only the parsers fill it. */
 struct tree_span {
     uint32_t key_start, key_end;
-    uint32_t start; /* At the anchor or tag, if there is one. */
-    uint32_t end;   /* After the last character that belongs to the value. */
-    uint8_t style;  /* enum tree_style */
+    uint32_t start;     /* At the anchor or tag, if there is one. */
+    uint32_t end;       /* After the last character that belongs to the value; 0 if not parsed. */
+    uint32_t anchor_at; /* For an alias or a merged member: the start of what it copies. */
+    uint8_t style;      /* enum tree_style */
     bool has_anchor;
-    bool is_alias;  /* Written as *name; its members have the spans of the original. */
-    bool is_merged; /* Came through <<, so it is not written in this map. */
+    bool is_alias;  /* Written as *name; the spans of its members mean nothing. */
+    bool is_merged; /* Came through <<, and has the span of that pair. */
 };
 
 struct tree {
@@ -34,6 +35,7 @@ struct tree {
     const char *text;           /* Scalars. */
     struct source_pos text_pos; /* Of the first character, past any quote or block header. */
     bool is_plain;              /* Unquoted, so the field's type decides whether it is text. */
+    bool is_text; /* Set on a plain scalar once a text field has read it. */
     struct tree *first, *last, *next;
     size_t count;
     struct tree_span span;
@@ -58,14 +60,21 @@ struct tree *tree_append(struct tree *list, struct tree *member);
 struct tree *tree_add(struct tree *map, const char *key, struct tree *member);
 /* Takes the member out of the map and returns it, or NULL. */
 struct tree *tree_detach(struct tree *map, const char *key);
+/* Puts member after previous, or first if that is NULL; and takes out the one after previous. */
+struct tree *tree_insert_after(struct tree *container, struct tree *previous, struct tree *member);
+struct tree *tree_remove_after(struct tree *container, struct tree *previous);
 /* A scalar's text, else NULL; also NULL for an absent tree and for null. */
 const char *tree_text(const struct tree *tree);
 /* Absent, or a plain null, ~ or nothing. */
 bool tree_is_null(const struct tree *tree);
 /* The member of a list, or NULL. */
 struct tree *tree_at(const struct tree *list, size_t index);
-/* Same structure, order and texts, and each scalar reads as the same type. */
+/* Same structure and texts, in any order of keys, and each scalar is written as the same type. */
 bool tree_equal(const struct tree *a, const struct tree *b);
+/* The member of a map by its key, or of a list by its index as text; or NULL. */
+struct tree *tree_step(const struct tree *container, const char *key);
+/* What the text would be as a plain scalar. */
+enum json_type plain_json_type(const char *text);
 /* What the tree would be as JSON. */
 enum json_type tree_json_type(const struct tree *tree);
 /* NULL if map is NULL, is no map or lacks the key. */

@@ -37,6 +37,7 @@ struct edge {
     enum edge_on on;
     const char *when_text; /* As written; NULL without a condition. */
     const struct expr *when;
+    const char *when_function; /* A Python function in functions/edge/, or NULL. */
     bool is_else;
     int max; /* 0: no cap. */
     struct assignments set;
@@ -150,6 +151,7 @@ struct workflow {
     bool result_is_vote;          /* result: vote */
     struct budget budget;
     bool refuses_overlap;
+    bool is_lockstep; /* Each depth finishes before the next starts. */
     const struct node *nodes;
     size_t node_count;
     const struct edge *edges;
