@@ -103,7 +103,9 @@ struct json *dotenv_load(const char *folder, struct error *error)
     struct buffer text = { 0 };
     /* Some people keep a virtual environment under that name. */
     bool is_absent = !file_exists(path) || folder_exists(path);
-    struct json *values = is_absent || source_read(path, &text, error) ? dotenv_parse(buffer_text(&text), text.size) : NULL;
+    struct json *values = is_absent || source_read(path, &text, error)
+                              ? dotenv_parse(buffer_text(&text), text.size)
+                              : NULL;
     buffer_free(&text);
     free(path);
     return values;

@@ -53,8 +53,8 @@ static bool accept(struct reader *reader, char byte)
 static void *refuse(struct reader *reader, const char *expected)
 {
     bool is_at_end = !peek(reader);
-    problems_add(reader->problems, ERROR_INVALID, reader->pos, "invalid JSON: expected %s%s", expected,
-                 is_at_end ? ", but the file ends" : "");
+    problems_add(reader->problems, ERROR_INVALID, reader->pos, "invalid JSON: expected %s%s",
+                 expected, is_at_end ? ", but the file ends" : "");
     return NULL;
 }
 
@@ -85,7 +85,8 @@ static const char *read_text(struct reader *reader)
                      "invalid JSON: the text is not closed, or holds a raw line break or tab");
         return NULL;
     }
-    const char *text = has_escape ? decode_text(reader, size + 1) : arena_copy(reader->arena, start + 1, size - 1);
+    const char *text =
+        has_escape ? decode_text(reader, size + 1) : arena_copy(reader->arena, start + 1, size - 1);
     advance(reader, size + 1);
     return text;
 }
@@ -95,7 +96,8 @@ static const char *read_word(struct reader *reader)
     static const char *const words[] = { "true", "false", "null", NULL };
     const char *start = reader->bytes + reader->offset;
     size_t size = 0;
-    while (reader->offset + size < reader->size && (isalnum((unsigned char)start[size]) || strchr("+-.", start[size])))
+    while (reader->offset + size < reader->size &&
+           (isalnum((unsigned char)start[size]) || strchr("+-.", start[size])))
         size++;
     const char *word = arena_copy(reader->arena, start, size);
     struct json *number = json_new_number(word);
@@ -117,7 +119,8 @@ static struct tree *read_member(struct reader *reader, int depth)
     size_t key_end = reader->offset;
     if (!key)
         return NULL;
-    struct tree *member = accept(reader, ':') ? read_value(reader, depth) : refuse(reader, "a colon");
+    struct tree *member =
+        accept(reader, ':') ? read_value(reader, depth) : refuse(reader, "a colon");
     if (!member)
         return NULL;
     member->key = key;
@@ -135,7 +138,8 @@ static bool read_members(struct reader *reader, struct tree *container, int dept
     if (accept(reader, closer))
         return true;
     do {
-        struct tree *member = is_map ? read_member(reader, depth + 1) : read_value(reader, depth + 1);
+        struct tree *member =
+            is_map ? read_member(reader, depth + 1) : read_value(reader, depth + 1);
         if (!member)
             return false;
         tree_append(container, member);
@@ -161,7 +165,6 @@ static struct tree *read_value(struct reader *reader, int depth)
             return NULL;
     } else {
         tree->is_plain = first != '"';
-        tree->span.style = tree->is_plain ? TREE_BLOCK : TREE_DOUBLE;
         tree->text_pos.column += !tree->is_plain;
         tree->text = tree->is_plain ? read_word(reader) : read_text(reader);
         if (!tree->text)
@@ -171,13 +174,18 @@ static struct tree *read_value(struct reader *reader, int depth)
     return tree;
 }
 
-struct tree *json_read(struct arena *arena, const char *bytes, size_t size, const char *file, struct problems *problems)
+struct tree *json_read(struct arena *arena, const char *bytes, size_t size, const char *file,
+                       struct problems *problems)
 {
     if (!reading_check_encoding(bytes, size, file, problems))
         return NULL;
     struct reader reader = {
-        .arena = arena, .bytes = bytes, .size = size, .offset = utf8_bom_size(bytes, size),
-        .pos = { file, 1, 1 }, .problems = problems,
+        .arena = arena,
+        .bytes = bytes,
+        .size = size,
+        .offset = utf8_bom_size(bytes, size),
+        .pos = { file, 1, 1 },
+        .problems = problems,
     };
     struct tree *root = read_value(&reader, 0);
     return root && peek(&reader) ? refuse(&reader, "nothing after the value") : root;

@@ -25,19 +25,23 @@ static const char *name_of_path(struct arena *arena, const char *path)
     return size ? arena_copy(arena, name, size) : UNTITLED;
 }
 
-struct workflow *loader_build_native(struct loader *loader, struct tree *source, const char *path, const char *folder)
+struct workflow *loader_build_native(struct loader *loader, struct tree *source, const char *path,
+                                     const char *folder)
 {
     const struct tree *nodes = tree_get(source, "nodes");
     loader->node_count += nodes ? nodes->count : 0;
     if (nodes && loader->node_count > WORKFLOW_NODE_LIMIT) {
         loader->is_past_limit = true;
-        problems_add(loader->problems, ERROR_LIMIT, nodes->key_pos, "%zu nodes are more than the limit of %d",
-                     loader->node_count, WORKFLOW_NODE_LIMIT);
+        problems_add(loader->problems, ERROR_LIMIT, nodes->key_pos,
+                     "%zu nodes are more than the limit of %d", loader->node_count,
+                     WORKFLOW_NODE_LIMIT);
         return NULL;
     }
     if (tree_is_null(nodes) || (nodes->type == TREE_LIST && !nodes->count))
-        problems_add(loader->problems, ERROR_INVALID, nodes ? nodes->key_pos : source->pos, "the workflow has no nodes");
-    struct workflow *workflow = native_build(loader->arena, source, loader->options->kinds, loader->problems);
+        problems_add(loader->problems, ERROR_INVALID, nodes ? nodes->key_pos : source->pos,
+                     "the workflow has no nodes");
+    struct workflow *workflow =
+        native_build(loader->arena, source, loader->options->kinds, loader->problems);
     workflow->path = path;
     workflow->folder = folder;
     workflow->home = loader->origin->dialect == DIALECT_BUNDLE ? loader->origin->folder : folder;
@@ -51,7 +55,8 @@ struct workflow *loader_build(struct loader *loader, struct import *import, cons
 {
     import_fn *translate = importers[source_dialect(import->document)];
     if (!translate) {
-        problems_add(loader->problems, ERROR_UNSUPPORTED, import->document->pos, "weir cannot read this dialect");
+        problems_add(loader->problems, ERROR_UNSUPPORTED, import->document->pos,
+                     "weir cannot read this dialect");
         return NULL;
     }
     struct tree *source = translate(import);
@@ -98,7 +103,8 @@ static void finish_root(struct loader *loader, struct workflow *root)
     root->origin = loader->origin;
     root->files = loader->files.items;
     root->file_count = loader->files.count;
-    root->all = arena_copy(loader->arena, loader->all.items, loader->all.count * sizeof *loader->all.items);
+    root->all =
+        arena_copy(loader->arena, loader->all.items, loader->all.count * sizeof *loader->all.items);
     root->all_count = loader->all.count;
     for (size_t i = 0; i < root->all_count; i++)
         workflow_validate(root->all[i], loader->problems);
@@ -115,15 +121,19 @@ struct workflow *load_root(const struct root_source *source, const struct load_o
 {
     struct arena *arena = source->arena;
     struct loader loader = {
-        .arena = arena, .options = options, .problems = problems,
+        .arena = arena,
+        .options = options,
+        .problems = problems,
         .identity = arena_text(arena, source->identity),
         .origin = arena_adopt(arena, ARENA_NEW(arena, struct workflow_origin), origin_release),
         .files = copy_files(arena, source->files),
     };
     loader.origin->dialect = source_dialect(source->document);
     loader.origin->folder = folder_of_root(arena, source->path);
-    struct import import = { arena, options->kinds, source->document, loader.origin->folder, problems, &loader };
-    struct workflow *root = source->document ? loader_build(&loader, &import, arena_text(arena, source->path)) : NULL;
+    struct import import = { arena,    options->kinds, source->document, loader.origin->folder,
+                             problems, &loader };
+    struct workflow *root =
+        source->document ? loader_build(&loader, &import, arena_text(arena, source->path)) : NULL;
     if (root)
         finish_root(&loader, root);
     else
@@ -135,12 +145,14 @@ struct workflow *load_root(const struct root_source *source, const struct load_o
     return root;
 }
 
-static struct workflow *load_bytes(const char *bytes, size_t size, const char *path, bool is_from_file,
-                                   const struct load_options *options, struct problems *problems)
+static struct workflow *load_bytes(const char *bytes, size_t size, const char *path,
+                                   bool is_from_file, const struct load_options *options,
+                                   struct problems *problems)
 {
     struct arena *arena = NEW(struct arena);
     struct root_source source = { .arena = arena, .path = path };
-    source.document = source_parse(arena, bytes, size, arena_text(arena, path ? path : UNTITLED), problems);
+    source.document =
+        source_parse(arena, bytes, size, arena_text(arena, path ? path : UNTITLED), problems);
     enum dialect dialect = source_dialect(source.document);
     if (is_from_file && dialect != DIALECT_BUNDLE && dialect != DIALECT_DAP)
         source.identity = arena_adopt(arena, load_identity_of_path(path), free);
@@ -155,7 +167,8 @@ struct workflow *workflow_load_text(const char *bytes, size_t size, const char *
     return load_bytes(bytes, size, path, false, options, problems);
 }
 
-struct workflow *workflow_load(const char *path, const struct load_options *options, struct problems *problems)
+struct workflow *workflow_load(const char *path, const struct load_options *options,
+                               struct problems *problems)
 {
     struct buffer text = { 0 };
     struct error error = { 0 };

@@ -37,8 +37,8 @@ struct loader {
 
 /* What a root is made from. */
 struct root_source {
-    struct arena *arena;   /* From malloc; taken over. */
-    struct tree *document; /* From source_parse, in that arena. */
+    struct arena *arena;         /* From malloc; taken over. */
+    struct tree *document;       /* From source_parse, in that arena. */
     const char *path, *identity; /* Each may be NULL. */
     struct carried_files files;  /* Copied. */
 };
@@ -52,7 +52,8 @@ char *load_identity_of_path(const char *path);
 /* Translates a document of any dialect and builds it. NULL after adding an error. */
 struct workflow *loader_build(struct loader *loader, struct import *import, const char *path);
 /* Builds a native tree, and lists the workflow in loader->all. NULL past the limit on nodes. */
-struct workflow *loader_build_native(struct loader *loader, struct tree *source, const char *path, const char *folder);
+struct workflow *loader_build_native(struct loader *loader, struct tree *source, const char *path,
+                                     const char *folder);
 /* Loads what the workflow's nodes name, at any depth. Returns how many levels lie below it. */
 int loader_add_subgraphs(struct loader *loader, struct workflow *workflow);
 

@@ -55,7 +55,8 @@ static int setting_choice(const struct settings *settings, const char *key)
 
 static struct settings nested_settings(const struct settings *settings, const char *key)
 {
-    return (struct settings){ .stated = json_get(settings->stated, key), .source = tree_get(settings->source, key) };
+    return (struct settings){ .stated = json_get(settings->stated, key),
+                              .source = tree_get(settings->source, key) };
 }
 
 /* A short form has no key of its own, so the place is then that of the whole. */
@@ -72,7 +73,8 @@ static const struct json *defaults_of(struct arena *arena, struct field_table ta
     return defaults;
 }
 
-static const struct expr *parse_expression(struct builder *builder, const char *text, struct source_pos pos)
+static const struct expr *parse_expression(struct builder *builder, const char *text,
+                                           struct source_pos pos)
 {
     struct error error = { 0 };
     const struct expr *expr = expr_parse(builder->arena, text, pos, &error);
@@ -81,25 +83,29 @@ static const struct expr *parse_expression(struct builder *builder, const char *
     return expr;
 }
 
-static const struct expr *build_expression(struct builder *builder, const struct settings *settings, const char *key)
+static const struct expr *build_expression(struct builder *builder, const struct settings *settings,
+                                           const char *key)
 {
     const char *text = setting_text(settings, key);
     return text ? parse_expression(builder, text, setting_pos(settings, key)) : NULL;
 }
 
-static const struct template *build_template(struct builder *builder, const struct settings *settings, const char *key)
+static const struct template *build_template(struct builder *builder,
+                                             const struct settings *settings, const char *key)
 {
     const char *text = setting_text(settings, key);
     if (!text)
         return NULL;
     struct error error = { 0 };
-    const struct template *template = template_parse(builder->arena, text, setting_pos(settings, key), &error);
+    const struct template *template =
+        template_parse(builder->arena, text, setting_pos(settings, key), &error);
     if (!template)
         problems_take(builder->problems, &error);
     return template;
 }
 
-static struct assignments build_assignments(struct builder *builder, const struct settings *settings, const char *key)
+static struct assignments build_assignments(struct builder *builder,
+                                            const struct settings *settings, const char *key)
 {
     const struct json *typed = setting(settings, key);
     if (!typed)
@@ -109,20 +115,25 @@ static struct assignments build_assignments(struct builder *builder, const struc
     /* Every value reads as an expression, so the two maps are in step. */
     const struct tree *source = tree_get(settings->source, key)->first;
     JSON_EACH (member, typed) {
-        items[count++] = (struct assignment){ json_key(member), parse_expression(builder, json_text(member, ""), source->text_pos) };
+        items[count++] =
+            (struct assignment){ json_key(member), parse_expression(builder, json_text(member, ""),
+                                                                    source->text_pos) };
         source = source->next;
     }
     return (struct assignments){ items, count };
 }
 
-static void refuse_name(struct builder *builder, enum error_code code, struct source_pos pos, const char *what,
-                        const struct suggestion *suggestion)
+static void refuse_name(struct builder *builder, enum error_code code, struct source_pos pos,
+                        const char *what, const struct suggestion *suggestion)
 {
-    const char *hint = suggestion->best ? arena_format(builder->arena, "; did you mean \"%s\"?", suggestion->best) : "";
+    const char *hint =
+        suggestion->best ? arena_format(builder->arena, "; did you mean \"%s\"?", suggestion->best)
+                         : "";
     problems_add(builder->problems, code, pos, "%s \"%s\"%s", what, suggestion->wanted, hint);
 }
 
-static struct node *find_node(struct builder *builder, const char *id, struct source_pos pos, enum error_code code)
+static struct node *find_node(struct builder *builder, const char *id, struct source_pos pos,
+                              enum error_code code)
 {
     struct node *node = map_get(&builder->workflow->nodes_by_id, id);
     if (node)
@@ -157,7 +168,8 @@ static const struct json *build_config(struct builder *builder, const struct nod
     struct tree *source = tree_get(node->source, "config");
     struct config_reading reading = {
         .table = FIELDS_OF(node->kind),
-        .owner = arena_format(builder->arena, "the config of %s node \"%s\"", node->type, node->id ? node->id : ""),
+        .owner = arena_format(builder->arena, "the config of %s node \"%s\"", node->type,
+                              node->id ? node->id : ""),
         .pos = source ? source->key_pos : node->source->pos,
         .problems = builder->problems,
         .will_be_expanded = true,
@@ -201,7 +213,8 @@ static struct retry build_retry(const struct json *typed)
     };
 }
 
-static void apply_node_settings(struct builder *builder, struct node *node, const struct settings *settings)
+static void apply_node_settings(struct builder *builder, struct node *node,
+                                const struct settings *settings)
 {
     node->description = setting_text(settings, "description");
     node->gate = build_gate(builder, nested_settings(settings, "gate"));
@@ -230,12 +243,14 @@ static bool check_id(struct builder *builder, const struct node *node)
     struct source_pos pos = tree_get(node->source, "id")->pos;
     const struct node *other = workflow_find_node(builder->workflow, node->id);
     if (other)
-        problems_add(builder->problems, ERROR_INVALID, pos, "duplicate node id \"%s\"; it is also on line %d",
-                     node->id, other->source->pos.line);
+        problems_add(builder->problems, ERROR_INVALID, pos,
+                     "duplicate node id \"%s\"; it is also on line %d", node->id,
+                     other->source->pos.line);
     else if (text_is_blank(node->id))
         problems_add(builder->problems, ERROR_INVALID, pos, "a node's id cannot be blank");
     else if (text_equal(node->id, END_NODE_ID))
-        problems_add(builder->problems, ERROR_INVALID, pos, "\"" END_NODE_ID "\" is reserved for the end of an edge");
+        problems_add(builder->problems, ERROR_INVALID, pos,
+                     "\"" END_NODE_ID "\" is reserved for the end of an edge");
     else
         return true;
     return false;
@@ -248,7 +263,10 @@ static void build_node(struct builder *builder, struct tree *source)
     *node = (struct node){ .index = workflow->node_count, .source = source };
     node->kind = find_kind(builder, tree_get(source, "type"));
     struct config_reading reading = {
-        .table = node_fields, .owner = "a node", .pos = source->pos, .problems = builder->problems,
+        .table = node_fields,
+        .owner = "a node",
+        .pos = source->pos,
+        .problems = builder->problems,
         .omits_defaults = true,
         .neighbour = node->kind ? FIELDS_OF(node->kind) : (struct field_table){ 0 },
         .neighbour_hint = "it belongs under \"config\"",
@@ -265,7 +283,8 @@ static void build_node(struct builder *builder, struct tree *source)
     workflow->node_count++;
 }
 
-static void apply_edge_settings(struct builder *builder, struct edge *edge, const struct settings *settings)
+static void apply_edge_settings(struct builder *builder, struct edge *edge,
+                                const struct settings *settings)
 {
     edge->on = (enum edge_on)setting_choice(settings, "on");
     edge->when_text = setting_text(settings, "when");
@@ -289,7 +308,10 @@ static void apply_edge_settings(struct builder *builder, struct edge *edge, cons
 static bool build_edge(struct builder *builder, struct edge *edge, struct tree *source)
 {
     struct config_reading reading = {
-        .table = edge_fields, .owner = "an edge", .pos = source->pos, .problems = builder->problems,
+        .table = edge_fields,
+        .owner = "an edge",
+        .pos = source->pos,
+        .problems = builder->problems,
         .omits_defaults = true,
     };
     struct settings settings = { json_in_arena(builder->arena, config_read(&reading, source)),
@@ -306,7 +328,8 @@ static bool build_edge(struct builder *builder, struct edge *edge, struct tree *
 }
 
 /* NULL if it is absent or has the wrong shape. */
-static struct tree *get_section(struct builder *builder, const char *key, enum tree_type type, const char *shape)
+static struct tree *get_section(struct builder *builder, const char *key, enum tree_type type,
+                                const char *shape)
 {
     struct tree *section = tree_get(builder->workflow->source, key);
     if (tree_is_null(section))
@@ -324,7 +347,8 @@ static void release_map(void *map)
 
 static void build_nodes(struct builder *builder)
 {
-    struct tree *list = get_section(builder, "nodes", TREE_LIST, "a list, with each node starting as \"- id: NAME\"");
+    struct tree *list = get_section(builder, "nodes", TREE_LIST,
+                                    "a list, with each node starting as \"- id: NAME\"");
     builder->nodes = ARENA_ARRAY(builder->arena, struct node, list ? list->count : 0);
     builder->workflow->nodes = builder->nodes;
     arena_adopt(builder->arena, &builder->workflow->nodes_by_id, release_map);
@@ -337,10 +361,15 @@ static void link_edges(struct builder *builder)
     const struct workflow *workflow = builder->workflow;
     for (size_t i = 0; i < workflow->node_count; i++) {
         struct node *node = &builder->nodes[i];
-        node->in = (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->in.count), 0 };
-        node->out = (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->out.count), 0 };
+        node->in =
+            (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->in.count),
+                                0 };
+        node->out =
+            (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->out.count),
+                                0 };
     }
-    for (const struct edge *edge = workflow->edges; edge < workflow->edges + workflow->edge_count; edge++) {
+    for (const struct edge *edge = workflow->edges; edge < workflow->edges + workflow->edge_count;
+         edge++) {
         struct edge_list *out = &builder->nodes[edge->from->index].out;
         out->items[out->count++] = edge;
         if (edge->to) {
@@ -353,7 +382,8 @@ static void link_edges(struct builder *builder)
 static void build_edges(struct builder *builder)
 {
     struct workflow *workflow = builder->workflow;
-    struct tree *list = get_section(builder, "edges", TREE_LIST, "a list, with each edge as \"- {from: A, to: B}\"");
+    struct tree *list = get_section(builder, "edges", TREE_LIST,
+                                    "a list, with each edge as \"- {from: A, to: B}\"");
     struct edge *edges = ARENA_ARRAY(builder->arena, struct edge, list ? list->count : 0);
     workflow->edges = edges;
     TREE_EACH (source, list) {
@@ -376,8 +406,10 @@ static struct node_list build_node_list(struct builder *builder, const char *key
         return list;
     list.items = ARENA_ARRAY(builder->arena, const struct node *, source->count + 1);
     bool is_lone = source->type != TREE_LIST;
-    for (const struct tree *id = is_lone ? source : source->first; id; id = is_lone ? NULL : id->next) {
-        const struct node *node = id->text ? find_node(builder, id->text, id->pos, ERROR_INVALID) : NULL;
+    for (const struct tree *id = is_lone ? source : source->first; id;
+         id = is_lone ? NULL : id->next) {
+        const struct node *node =
+            id->text ? find_node(builder, id->text, id->pos, ERROR_INVALID) : NULL;
         if (node)
             list.items[list.count++] = node;
     }
@@ -387,7 +419,8 @@ static struct node_list build_node_list(struct builder *builder, const char *key
 static bool read_coordinate(const struct tree *tree, int *coordinate)
 {
     int64_t value;
-    if (!tree_text(tree) || !text_to_integer(tree->text, &value) || value < -LAYOUT_LIMIT || value > LAYOUT_LIMIT)
+    if (!tree_text(tree) || !text_to_integer(tree->text, &value) || value < -LAYOUT_LIMIT ||
+        value > LAYOUT_LIMIT)
         return false;
     *coordinate = (int)value;
     return true;
@@ -395,7 +428,8 @@ static bool read_coordinate(const struct tree *tree, int *coordinate)
 
 static void build_layout(struct builder *builder)
 {
-    const struct tree *layout = get_section(builder, "layout", TREE_MAP, "a map from a node's id to [column, row]");
+    const struct tree *layout =
+        get_section(builder, "layout", TREE_MAP, "a map from a node's id to [column, row]");
     TREE_EACH (place, layout) {
         struct node *node = find_node(builder, place->key, place->key_pos, ERROR_WARNING);
         if (!node)
@@ -408,12 +442,14 @@ static void build_layout(struct builder *builder)
     }
 }
 
-static const struct json *or_empty(struct builder *builder, const struct json *value, struct json *(*empty)(void))
+static const struct json *or_empty(struct builder *builder, const struct json *value,
+                                   struct json *(*empty)(void))
 {
     return value ? value : json_in_arena(builder->arena, empty());
 }
 
-static const struct json *build_object(struct builder *builder, const struct settings *settings, const char *key)
+static const struct json *build_object(struct builder *builder, const struct settings *settings,
+                                       const char *key)
 {
     return get_section(builder, key, TREE_MAP, "a map") ? setting(settings, key) : NULL;
 }
@@ -423,7 +459,8 @@ static void apply_workflow_settings(struct builder *builder, const struct settin
     struct workflow *workflow = builder->workflow;
     if (setting_count(settings, "weir") > FORMAT_VERSION)
         problems_add(builder->problems, ERROR_UNSUPPORTED, setting_pos(settings, "weir"),
-                     "this file has format version %d, and needs a newer weir", setting_count(settings, "weir"));
+                     "this file has format version %d, and needs a newer weir",
+                     setting_count(settings, "weir"));
     workflow->name = setting_text(settings, "name");
     workflow->description = setting_text(settings, "description");
     workflow->vars = or_empty(builder, setting(settings, "vars"), json_new_object);
@@ -435,7 +472,8 @@ static void apply_workflow_settings(struct builder *builder, const struct settin
     workflow->set_on_start = build_assignments(builder, settings, "set_on_start");
     workflow->set_on_failure = build_assignments(builder, settings, "set_on_failure");
     workflow->max_passes = setting_count(settings, "max_passes");
-    workflow->continues_at_max_passes = text_equal(setting_text(settings, "on_max_passes"), "continue");
+    workflow->continues_at_max_passes =
+        text_equal(setting_text(settings, "on_max_passes"), "continue");
     workflow->is_lockstep = setting_flag(settings, "lockstep");
     workflow->max_visits = setting_count(settings, "max_visits");
     workflow->result_is_vote = text_equal(setting_text(settings, "result"), "vote");
@@ -448,18 +486,25 @@ static void apply_workflow_settings(struct builder *builder, const struct settin
     };
 }
 
-struct workflow *native_build(struct arena *arena, struct tree *source, const struct kind_registry *kinds,
-                              struct problems *problems)
+struct workflow *native_build(struct arena *arena, struct tree *source,
+                              const struct kind_registry *kinds, struct problems *problems)
 {
     struct workflow *workflow = ARENA_NEW(arena, struct workflow);
     workflow->arena = arena;
     workflow->source = source;
     struct builder builder = {
-        .arena = arena, .kinds = kinds, .problems = problems, .workflow = workflow,
-        .node_defaults = defaults_of(arena, node_fields), .edge_defaults = defaults_of(arena, edge_fields),
+        .arena = arena,
+        .kinds = kinds,
+        .problems = problems,
+        .workflow = workflow,
+        .node_defaults = defaults_of(arena, node_fields),
+        .edge_defaults = defaults_of(arena, edge_fields),
     };
-    struct config_reading reading = { .table = workflow_fields, .owner = "a workflow", .pos = source->pos, .problems = problems };
-    struct settings settings = { json_in_arena(arena, config_read(&reading, source)), NULL, workflow_fields, source };
+    struct config_reading reading = {
+        .table = workflow_fields, .owner = "a workflow", .pos = source->pos, .problems = problems
+    };
+    struct settings settings = { json_in_arena(arena, config_read(&reading, source)), NULL,
+                                 workflow_fields, source };
     apply_workflow_settings(&builder, &settings);
     native_build_inputs(workflow, setting(&settings, "inputs"), problems);
     build_nodes(&builder);

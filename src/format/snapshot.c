@@ -27,7 +27,8 @@ static size_t file_number(struct snapshot_writer *writer, const char *file)
     size_t number = writer->last_file;
     if (number < writer->files.count && text_equal(writer->files.items[number], file))
         return number;
-    for (number = 0; number < writer->files.count && !text_equal(writer->files.items[number], file);)
+    for (number = 0;
+         number < writer->files.count && !text_equal(writer->files.items[number], file);)
         number++;
     if (number == writer->files.count)
         text_list_add(&writer->files, file);
@@ -37,13 +38,15 @@ static size_t file_number(struct snapshot_writer *writer, const char *file)
 static void write_places(struct snapshot_writer *writer, const struct tree *tree)
 {
     int line = tree->pos.line;
-    buffer_format(&writer->places, "%zu %d %d %d %d %d %d ", file_number(writer, tree->pos.file), line, tree->pos.column,
-                  tree->key_pos.line - line, tree->key_pos.column, tree->text_pos.line - line, tree->text_pos.column);
+    buffer_format(&writer->places, "%zu %d %d %d %d %d %d ", file_number(writer, tree->pos.file),
+                  line, tree->pos.column, tree->key_pos.line - line, tree->key_pos.column,
+                  tree->text_pos.line - line, tree->text_pos.column);
     TREE_EACH (member, tree)
         write_places(writer, member);
 }
 
-static void write_defaults(struct snapshot_writer *writer, const char *owner, struct field_table table)
+static void write_defaults(struct snapshot_writer *writer, const char *owner,
+                           struct field_table table)
 {
     if (json_get(writer->defaults, owner))
         return;
@@ -61,7 +64,8 @@ static size_t index_of_workflow(const struct workflow *root, const struct workfl
     return index;
 }
 
-static struct json *write_workflow(struct snapshot_writer *writer, const struct workflow *root, const struct workflow *workflow)
+static struct json *write_workflow(struct snapshot_writer *writer, const struct workflow *root,
+                                   const struct workflow *workflow)
 {
     struct json *entry = json_new_object();
     json_set_text(entry, "name", workflow->name);
@@ -73,11 +77,13 @@ static struct json *write_workflow(struct snapshot_writer *writer, const struct 
     write_places(writer, workflow->source);
     json_set_text(entry, "places", writer->places.bytes);
     struct json *subgraphs = json_add(entry, "subgraphs", json_new_object());
-    for (const struct node *node = workflow->nodes; node < workflow->nodes + workflow->node_count; node++) {
+    for (const struct node *node = workflow->nodes; node < workflow->nodes + workflow->node_count;
+         node++) {
         if (node->kind)
             write_defaults(writer, node->kind->name, FIELDS_OF(node->kind));
         if (node->subgraph)
-            json_add(subgraphs, node->id, json_new_integer((int64_t)index_of_workflow(root, node->subgraph)));
+            json_add(subgraphs, node->id,
+                     json_new_integer((int64_t)index_of_workflow(root, node->subgraph)));
     }
     return entry;
 }
@@ -87,7 +93,8 @@ void snapshot_write(struct buffer *out, const struct workflow *root)
     struct json *snapshot = json_new_object();
     json_set_integer(snapshot, "snapshot", SNAPSHOT_VERSION);
     json_set_text(snapshot, "identity", root->identity);
-    struct snapshot_writer writer = { .defaults = json_add(snapshot, "defaults", json_new_object()) };
+    struct snapshot_writer writer = { .defaults =
+                                          json_add(snapshot, "defaults", json_new_object()) };
     write_defaults(&writer, "(workflow)", workflow_fields);
     write_defaults(&writer, "(node)", node_fields);
     write_defaults(&writer, "(edge)", edge_fields);
@@ -139,7 +146,8 @@ static void read_places(struct snapshot_reader *reader, struct tree *tree)
 }
 
 /* The stored defaults of one table that are no longer today's, as a tree of what to state. */
-static struct tree *find_changed_defaults(const struct snapshot_reader *reader, const char *owner, struct field_table table)
+static struct tree *find_changed_defaults(const struct snapshot_reader *reader, const char *owner,
+                                          struct field_table table)
 {
     struct tree *changed = NULL;
     JSON_EACH (stored, json_get(reader->defaults, owner)) {
@@ -171,7 +179,8 @@ static void restore_defaults(const struct snapshot_reader *reader, struct tree *
     TREE_EACH (node, tree_get(source, "nodes")) {
         state_defaults(arena, node, node_defaults);
         const struct node_kind *kind = kind_find(reader->kinds, tree_text(tree_get(node, "type")));
-        const struct tree *changed = kind ? find_changed_defaults(reader, kind->name, FIELDS_OF(kind)) : NULL;
+        const struct tree *changed =
+            kind ? find_changed_defaults(reader, kind->name, FIELDS_OF(kind)) : NULL;
         if (changed && tree_is_null(tree_get(node, "config")))
             tree_set(node, "config", tree_new_map(arena, node->pos));
         state_defaults(arena, tree_get(node, "config"), changed);
@@ -193,7 +202,8 @@ static struct workflow *read_workflow(struct snapshot_reader *reader, const stru
     return workflow;
 }
 
-static void link_subgraphs(struct snapshot_reader *reader, const struct workflow *root, const struct json *entries)
+static void link_subgraphs(struct snapshot_reader *reader, const struct workflow *root,
+                           const struct json *entries)
 {
     const struct workflow *const *workflow = root->all;
     JSON_EACH (entry, entries) {
@@ -212,10 +222,12 @@ static void link_subgraphs(struct snapshot_reader *reader, const struct workflow
 static struct workflow *read_root(struct snapshot_reader *reader, const struct json *snapshot)
 {
     struct arena *arena = reader->arena;
-    const struct json *files = json_get(snapshot, "files"), *entries = json_get(snapshot, "workflows");
+    const struct json *files = json_get(snapshot, "files"),
+                      *entries = json_get(snapshot, "workflows");
     reader->files = ARENA_ARRAY(arena, const char *, json_count(files));
     JSON_EACH (file, files)
-        reader->files[reader->file_count++] = *json_text(file, "") ? arena_text(arena, json_text(file, "")) : NULL;
+        reader->files[reader->file_count++] =
+            *json_text(file, "") ? arena_text(arena, json_text(file, "")) : NULL;
     struct workflow **all = ARENA_ARRAY(arena, struct workflow *, json_count(entries));
     size_t count = 0;
     JSON_EACH (entry, entries)
@@ -230,7 +242,8 @@ static struct workflow *read_root(struct snapshot_reader *reader, const struct j
     return root;
 }
 
-struct workflow *snapshot_load(const char *bytes, size_t size, const struct kind_registry *kinds, struct error *error)
+struct workflow *snapshot_load(const char *bytes, size_t size, const struct kind_registry *kinds,
+                               struct error *error)
 {
     struct json *snapshot = json_parse_stored(bytes, size, NULL);
     int64_t version = json_integer(json_get(snapshot, "snapshot"), 0);
@@ -247,7 +260,8 @@ struct workflow *snapshot_load(const char *bytes, size_t size, const struct kind
     VECTOR_EACH (problem, &reader.problems) {
         if (problem->code == ERROR_WARNING)
             continue;
-        error_at(error, problem->code, problem->pos, "the run's stored workflow does not load: %s", problem->message);
+        error_at(error, problem->code, problem->pos, "the run's stored workflow does not load: %s",
+                 problem->message);
         workflow_free(root);
         root = NULL;
     }

@@ -51,14 +51,14 @@ enum dialect source_dialect(const struct tree *document)
     return tree_get(document, "graph") ? DIALECT_CHATDEV : DIALECT_NATIVE;
 }
 
-static struct tree *parse_either(struct arena *arena, const char *bytes, size_t size, const char *file,
-                                 struct problems *problems)
+static struct tree *parse_either(struct arena *arena, const char *bytes, size_t size,
+                                 const char *file, struct problems *problems)
 {
     if (!source_looks_like_json(bytes, size))
         return yaml_read(arena, bytes, size, file, problems);
     struct tree *document = json_read(arena, bytes, size, file, problems);
-    if (document || size > WORKFLOW_FILE_LIMIT || problems->items[problems->count - 1].code == ERROR_LIMIT ||
-        text_ends_with(file, ".json"))
+    if (document || size > WORKFLOW_FILE_LIMIT ||
+        problems->items[problems->count - 1].code == ERROR_LIMIT || text_ends_with(file, ".json"))
         return document;
     problems_free(problems);
     return yaml_read(arena, bytes, size, file, problems);
@@ -84,8 +84,8 @@ static struct tree *add_size_problem(const char *file, struct problems *problems
     return NULL;
 }
 
-static struct tree *parse_within_limits(struct arena *arena, const char *bytes, size_t size, const char *file,
-                                        struct problems *problems)
+static struct tree *parse_within_limits(struct arena *arena, const char *bytes, size_t size,
+                                        const char *file, struct problems *problems)
 {
     bool is_json = source_looks_like_json(bytes, size);
     if (size > (is_json ? BUNDLE_LIMIT : WORKFLOW_FILE_LIMIT))
@@ -94,7 +94,8 @@ static struct tree *parse_within_limits(struct arena *arena, const char *bytes, 
     if (!document)
         return NULL;
     if (document->type != TREE_MAP && !tree_is_null(document)) {
-        problems_add(problems, ERROR_INVALID, document->pos, "this is not a workflow: expected a map with \"nodes\" and \"edges\"");
+        problems_add(problems, ERROR_INVALID, document->pos,
+                     "this is not a workflow: expected a map with \"nodes\" and \"edges\"");
         return NULL;
     }
     enum dialect dialect = source_dialect(document);
@@ -115,7 +116,8 @@ struct tree *source_parse(struct arena *arena, const char *bytes, size_t size, c
     VECTOR_EACH (problem, &found) {
         /* Their own tools let the later of two equal keys win. */
         if (problem->code == ERROR_CONFLICT)
-            problem->code = dialect == DIALECT_CHATDEV || dialect == DIALECT_DAP ? ERROR_WARNING : ERROR_INVALID;
+            problem->code = dialect == DIALECT_CHATDEV || dialect == DIALECT_DAP ? ERROR_WARNING
+                                                                                 : ERROR_INVALID;
         problems_take(problems, problem);
     }
     problems_free(&found);
@@ -135,7 +137,8 @@ bool file_is_workflow(const char *path)
                        (tree_get(document, "format") && tree_get(document, "workflow")) ||
                        (tree_get(document, "schema_version") && tree_get(document, "pipeline"));
     if (!document)
-        is_workflow = text_starts_with(buffer_text(&text), "nodes:") || strstr(buffer_text(&text), "\nnodes:");
+        is_workflow = text_starts_with(buffer_text(&text), "nodes:") ||
+                      strstr(buffer_text(&text), "\nnodes:");
     problems_free(&problems);
     buffer_free(&text);
     arena_clear(&arena);

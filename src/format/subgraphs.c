@@ -24,7 +24,8 @@ struct loaded_file {
 
 static bool may_read_outside(const struct loader *loader)
 {
-    return loader->options->is_trusted && loader->options->is_trusted(loader->options->context, loader->identity);
+    return loader->options->is_trusted &&
+           loader->options->is_trusted(loader->options->context, loader->identity);
 }
 
 static const char *shown_path(struct arena *arena, const char *named_in, const char *path)
@@ -36,8 +37,8 @@ static const char *shown_path(struct arena *arena, const char *named_in, const c
     return arena_format(arena, "%.*s%s", (int)(name - named_in), named_in, path);
 }
 
-static bool locate_file(struct loader *loader, const char *folder, const char *path, struct source_pos pos,
-                        struct located_file *file)
+static bool locate_file(struct loader *loader, const char *folder, const char *path,
+                        struct source_pos pos, struct located_file *file)
 {
     struct arena *arena = loader->arena;
     const char *joined = arena_adopt(arena, path_join(folder, path), free);
@@ -48,18 +49,22 @@ static bool locate_file(struct loader *loader, const char *folder, const char *p
     if (file->carried)
         return true;
     if (loader->origin->dialect == DIALECT_BUNDLE) {
-        problems_add(loader->problems, ERROR_NOT_FOUND, pos, "the bundle does not hold the subgraph \"%s\"", path);
+        problems_add(loader->problems, ERROR_NOT_FOUND, pos,
+                     "the bundle does not hold the subgraph \"%s\"", path);
         return false;
     }
     file->path = arena_adopt(arena, path_resolve(joined), free);
     if (path_below(loader->origin->folder, file->path) || may_read_outside(loader))
         return true;
     problems_add(loader->problems, ERROR_UNTRUSTED, pos,
-                 "the subgraph \"%s\" lies outside the workflow's folder, so it is not read until the workflow is trusted", path);
+                 "the subgraph \"%s\" lies outside the workflow's folder, so it is not read until "
+                 "the workflow is trusted",
+                 path);
     return false;
 }
 
-static bool read_located(struct loader *loader, const struct located_file *file, struct buffer *text, struct error *error)
+static bool read_located(struct loader *loader, const struct located_file *file,
+                         struct buffer *text, struct error *error)
 {
     struct stat status;
     if (file->carried) {
@@ -77,19 +82,26 @@ static bool read_located(struct loader *loader, const struct located_file *file,
     if (loader->opened_size <= OPENED_SIZE_LIMIT)
         return true;
     loader->is_past_limit = true;
-    return error_set(error, ERROR_LIMIT, "the subgraphs together are larger than the limit of %zu MB", OPENED_SIZE_LIMIT / MEGABYTE);
+    return error_set(error, ERROR_LIMIT,
+                     "the subgraphs together are larger than the limit of %zu MB",
+                     OPENED_SIZE_LIMIT / MEGABYTE);
 }
 
-static bool open_located(struct loader *loader, const struct located_file *file, struct source_pos pos, struct import *child)
+static bool open_located(struct loader *loader, const struct located_file *file,
+                         struct source_pos pos, struct import *child)
 {
     struct buffer text = { 0 };
     struct error error = { 0 };
     *child = (struct import){
-        .arena = loader->arena, .kinds = loader->options->kinds, .problems = loader->problems, .loader = loader,
+        .arena = loader->arena,
+        .kinds = loader->options->kinds,
+        .problems = loader->problems,
+        .loader = loader,
         .folder = arena_adopt(loader->arena, path_folder(file->path), free),
     };
     if (read_located(loader, file, &text, &error)) {
-        child->document = source_parse(loader->arena, buffer_text(&text), text.size, file->shown, loader->problems);
+        child->document = source_parse(loader->arena, buffer_text(&text), text.size, file->shown,
+                                       loader->problems);
     } else {
         error_place(&error, pos);
         problems_take(loader->problems, &error);
@@ -98,33 +110,39 @@ static bool open_located(struct loader *loader, const struct located_file *file,
     return child->document;
 }
 
-bool import_open(const struct import *import, const char *path, struct source_pos pos, struct import *child)
+bool import_open(const struct import *import, const char *path, struct source_pos pos,
+                 struct import *child)
 {
     struct located_file file;
-    return !import->loader->is_past_limit && locate_file(import->loader, import->folder, path, pos, &file) &&
+    return !import->loader->is_past_limit &&
+           locate_file(import->loader, import->folder, path, pos, &file) &&
            open_located(import->loader, &file, pos, child);
 }
 
-static struct workflow *build_file(struct loader *loader, const struct located_file *file, struct source_pos pos)
+static struct workflow *build_file(struct loader *loader, const struct located_file *file,
+                                   struct source_pos pos)
 {
     struct import child;
     if (!open_located(loader, file, pos, &child))
         return NULL;
     if (source_dialect(child.document) != DIALECT_BUNDLE)
         return loader_build(loader, &child, file->shown);
-    problems_add(loader->problems, ERROR_UNSUPPORTED, pos, "a bundle cannot be a subgraph; unpack it with \"weir import\"");
+    problems_add(loader->problems, ERROR_UNSUPPORTED, pos,
+                 "a bundle cannot be a subgraph; unpack it with \"weir import\"");
     return NULL;
 }
 
 /* A file that several nodes name is loaded once. */
-static struct loaded_file load_file(struct loader *loader, const struct workflow *parent, const char *path, struct source_pos pos)
+static struct loaded_file load_file(struct loader *loader, const struct workflow *parent,
+                                    const char *path, struct source_pos pos)
 {
     struct located_file file;
     if (!locate_file(loader, parent->folder, path, pos, &file))
         return (struct loaded_file){ 0 };
     struct loaded_file *loaded = map_get(&loader->loaded, file.path);
     if (loaded ? loaded->is_open : text_equal(file.path, loader->identity)) {
-        problems_add(loader->problems, ERROR_INVALID, pos, "the subgraph \"%s\" leads back to itself", path);
+        problems_add(loader->problems, ERROR_INVALID, pos,
+                     "the subgraph \"%s\" leads back to itself", path);
         return (struct loaded_file){ 0 };
     }
     if (loaded)
@@ -138,11 +156,13 @@ static struct loaded_file load_file(struct loader *loader, const struct workflow
     return *loaded;
 }
 
-static struct loaded_file load_subgraph(struct loader *loader, const struct workflow *parent, const struct node *node)
+static struct loaded_file load_subgraph(struct loader *loader, const struct workflow *parent,
+                                        const struct node *node)
 {
     const char *path = json_get_text(node->config, "path");
     if (!json_get(node->config, "workflow"))
-        return path ? load_file(loader, parent, path, node_config_pos(node, "path")) : (struct loaded_file){ 0 };
+        return path ? load_file(loader, parent, path, node_config_pos(node, "path"))
+                    : (struct loaded_file){ 0 };
     struct tree *body = tree_get(tree_get(node->source, "config"), "workflow");
     struct workflow *workflow = loader_build_native(loader, body, parent->path, parent->folder);
     if (!workflow)
@@ -166,7 +186,8 @@ int loader_add_subgraphs(struct loader *loader, struct workflow *workflow)
         if (loader->depth + loaded.height > WORKFLOW_NESTING_LIMIT) {
             loader->is_past_limit = true;
             problems_add(loader->problems, ERROR_LIMIT, node->source->pos,
-                         "subgraphs are nested deeper than the limit of %d levels", WORKFLOW_NESTING_LIMIT);
+                         "subgraphs are nested deeper than the limit of %d levels",
+                         WORKFLOW_NESTING_LIMIT);
             break;
         }
         node->subgraph = loaded.workflow;

@@ -69,11 +69,13 @@ static const char *syntax_hint(struct reader *reader)
     const char *line = reader->bytes + start, *problem = reader->parser.problem;
     if (byte_at(reader, offset) == '\t')
         return "; indent with spaces, not tabs";
-    if (memmem(line, end - start, "{{", 2) || memmem(line, end - start, "${", 2) || memmem(line, end - start, "{%", 2))
+    if (memmem(line, end - start, "{{", 2) || memmem(line, end - start, "${", 2) ||
+        memmem(line, end - start, "{%", 2))
         return "; if the value holds {{ }} or ${ }, " QUOTE_HINT;
     if (strstr(problem, "mapping values"))
-        return memchr(line, ':', offset - start) ? "; if the value holds \": \", " QUOTE_HINT
-                                                 : "; check the indentation, and the colon on the line above";
+        return memchr(line, ':', offset - start)
+                   ? "; if the value holds \": \", " QUOTE_HINT
+                   : "; check the indentation, and the colon on the line above";
     if (strstr(problem, "escape"))
         return "; in double quotes write \\\\ for a backslash, or use single quotes";
     if (strstr(problem, "cannot start"))
@@ -88,16 +90,20 @@ static void report_syntax(struct reader *reader)
     const yaml_parser_t *parser = &reader->parser;
     memory_require((void *)parser->problem);
     if (parser->error == YAML_READER_ERROR) {
-        size_t offset = MIN_OF(utf8_bom_size(reader->bytes, reader->size) + parser->problem_offset, reader->size);
-        problems_add(reader->problems, ERROR_INVALID, source_pos_at(reader->file, reader->bytes, offset),
-                     "invalid YAML: %s", parser->problem);
+        size_t offset = MIN_OF(utf8_bom_size(reader->bytes, reader->size) + parser->problem_offset,
+                               reader->size);
+        problems_add(reader->problems, ERROR_INVALID,
+                     source_pos_at(reader->file, reader->bytes, offset), "invalid YAML: %s",
+                     parser->problem);
         return;
     }
     char *context = parser->context && parser->context_mark.line != parser->problem_mark.line
-                        ? text_format(" %s that starts on line %zu", parser->context, parser->context_mark.line + 1)
+                        ? text_format(" %s that starts on line %zu", parser->context,
+                                      parser->context_mark.line + 1)
                         : NULL;
-    problems_add(reader->problems, ERROR_INVALID, pos_of(reader, parser->problem_mark), "invalid YAML: %s%s%s",
-                 parser->problem, context ? context : "", syntax_hint(reader));
+    problems_add(reader->problems, ERROR_INVALID, pos_of(reader, parser->problem_mark),
+                 "invalid YAML: %s%s%s", parser->problem, context ? context : "",
+                 syntax_hint(reader));
     free(context);
 }
 
@@ -112,14 +118,17 @@ static bool next_event(struct reader *reader)
 
 static void apply_tag(struct reader *reader, struct tree *tree, const yaml_char_t *written)
 {
-    static const char *const typed[] = { YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG, YAML_MAP_TAG, YAML_SEQ_TAG, NULL };
+    static const char *const typed[] = { YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG,
+                                         YAML_MAP_TAG, YAML_SEQ_TAG,   NULL };
     const char *tag = (const char *)written;
     if (!tag)
         return;
     tree->is_plain = text_index_in(tag, typed) >= 0;
     if (!tree->is_plain && !text_equal(tag, YAML_STR_TAG))
-        problems_add(reader->problems, ERROR_UNSUPPORTED, tree->pos,
-                     "YAML reads \"%s\" as a tag, which weir does not support; if it is text, " QUOTE_HINT, tag);
+        problems_add(
+            reader->problems, ERROR_UNSUPPORTED, tree->pos,
+            "YAML reads \"%s\" as a tag, which weir does not support; if it is text, " QUOTE_HINT,
+            tag);
 }
 
 /* "echo #1" and 'echo "a # b"' end at the #, which is rarely what was meant. */
@@ -133,8 +142,9 @@ static void warn_of_lost_tail(struct reader *reader, const struct tree *tree)
         quote_count += *at == '"';
     unsigned char next = (unsigned char)byte_at(reader, end + 2);
     if (quote_count % 2 || isdigit(next) || (isalpha(next) && strchr(tree->text, ' ')))
-        problems_add(reader->problems, ERROR_WARNING, tree->pos,
-                     "this value ends at \" #\", which starts a comment; to keep the rest, " QUOTE_HINT);
+        problems_add(
+            reader->problems, ERROR_WARNING, tree->pos,
+            "this value ends at \" #\", which starts a comment; to keep the rest, " QUOTE_HINT);
 }
 
 /* libyaml's span of a | or > scalar takes in the blank lines after it. */
@@ -169,11 +179,13 @@ static struct tree *read_scalar(struct reader *reader, struct tree *tree)
     tree->text = arena_copy(reader->arena, event->data.scalar.value, event->data.scalar.length);
     tree->span.end = offset_of(reader, event->end_mark);
     if (strlen(tree->text) != event->data.scalar.length)
-        problems_add(reader->problems, ERROR_INVALID, tree->pos, "text cannot hold a NUL character");
+        problems_add(reader->problems, ERROR_INVALID, tree->pos,
+                     "text cannot hold a NUL character");
     switch (event->data.scalar.style) {
     case YAML_SINGLE_QUOTED_SCALAR_STYLE:
     case YAML_DOUBLE_QUOTED_SCALAR_STYLE:
-        tree->span.style = event->data.scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ? TREE_SINGLE : TREE_DOUBLE;
+        tree->span.style =
+            event->data.scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ? TREE_SINGLE : TREE_DOUBLE;
         tree->text_pos.column++;
         break;
     case YAML_LITERAL_SCALAR_STYLE:
@@ -193,18 +205,17 @@ static struct tree *read_scalar(struct reader *reader, struct tree *tree)
 static struct tree *expand_alias(struct reader *reader, const struct tree *original, int depth)
 {
     struct source_pos pos = pos_of(reader, reader->event.start_mark);
-    reader->alias_size += (original->text ? strlen(original->text) : 0) + (original->key ? strlen(original->key) : 0);
+    reader->alias_size +=
+        (original->text ? strlen(original->text) : 0) + (original->key ? strlen(original->key) : 0);
     if (original->type != TREE_SCALAR && depth >= WORKFLOW_NESTING_LIMIT)
         return reading_refuse_depth(pos, reader->problems);
     if (++reader->alias_value_count > ALIAS_VALUE_LIMIT || reader->alias_size > ALIAS_SIZE_LIMIT) {
-        problems_add(reader->problems, ERROR_LIMIT, pos, "aliases expand past the limit of %d values or %zu MB",
-                     ALIAS_VALUE_LIMIT, ALIAS_SIZE_LIMIT / MEGABYTE);
+        problems_add(reader->problems, ERROR_LIMIT, pos,
+                     "aliases expand past the limit of %d values or %zu MB", ALIAS_VALUE_LIMIT,
+                     ALIAS_SIZE_LIMIT / MEGABYTE);
         return NULL;
     }
-    struct tree *copy = ARENA_NEW(reader->arena, struct tree);
-    *copy = *original;
-    copy->first = copy->last = copy->next = NULL;
-    copy->count = 0;
+    struct tree *copy = tree_copy_alone(reader->arena, original);
     copy->span.has_anchor = false;
     TREE_EACH (member, original) {
         struct tree *member_copy = expand_alias(reader, member, depth + 1);
@@ -221,8 +232,9 @@ static struct tree *read_alias(struct reader *reader, int depth)
     const struct tree *original = map_get(&reader->anchors, name);
     if (!original) {
         problems_add(reader->problems, ERROR_INVALID, pos_of(reader, reader->event.start_mark),
-                     map_has(&reader->anchors, name) ? "the alias *%s lies inside its own anchor"
-                                                     : "no anchor &%s comes before this alias; if it is text, " QUOTE_HINT,
+                     map_has(&reader->anchors, name)
+                         ? "the alias *%s lies inside its own anchor"
+                         : "no anchor &%s comes before this alias; if it is text, " QUOTE_HINT,
                      name);
         return NULL;
     }
@@ -266,7 +278,8 @@ static struct tree *read_list(struct reader *reader, struct tree *list, int dept
 }
 
 /* Moves the members that the map lacks from source to after *previous. */
-static void merge_from(struct tree *map, struct tree **previous, struct tree *source, const struct tree *pair, struct map *keys)
+static void merge_from(struct tree *map, struct tree **previous, struct tree *source,
+                       const struct tree *pair, struct map *keys)
 {
     while (source->first) {
         struct tree *member = tree_remove_after(source, NULL);
@@ -295,23 +308,29 @@ static void merge_keys(struct reader *reader, struct tree *map)
     bool is_list = pair->type == TREE_LIST;
     for (struct tree *source = is_list ? pair->first : pair; source; source = source->next) {
         if (source->type == TREE_MAP)
-            merge_from(map, &before_pair, source->span.is_alias ? source : tree_copy_in(reader->arena, source), pair, &keys);
+            merge_from(map, &before_pair,
+                       source->span.is_alias ? source : tree_copy_in(reader->arena, source), pair,
+                       &keys);
         else
-            problems_add(reader->problems, ERROR_INVALID, source->pos, "<< takes a map, or a list of maps");
+            problems_add(reader->problems, ERROR_INVALID, source->pos,
+                         "<< takes a map, or a list of maps");
     }
     map_free(&keys, NULL);
 }
 
 /* Unquoted, {{ x }} is a map whose key is a map. It is kept as text so that it is one problem. */
-static struct tree *refuse_complex_key(struct reader *reader, struct tree *map, const struct tree *key)
+static struct tree *refuse_complex_key(struct reader *reader, struct tree *map,
+                                       const struct tree *key)
 {
     if (byte_at(reader, map->span.start) != '{' || byte_at(reader, map->span.start + 1) != '{') {
         problems_add(reader->problems, ERROR_INVALID, key->pos, "a key must be text");
         return map;
     }
-    problems_add(reader->problems, ERROR_INVALID, map->pos, "a value that starts with {{ must be in quotes");
+    problems_add(reader->problems, ERROR_INVALID, map->pos,
+                 "a value that starts with {{ must be in quotes");
     map->type = TREE_SCALAR;
-    map->text = arena_copy(reader->arena, reader->bytes + map->span.start, map->span.end - map->span.start);
+    map->text =
+        arena_copy(reader->arena, reader->bytes + map->span.start, map->span.end - map->span.start);
     map->first = map->last = NULL;
     map->count = 0;
     return map;
@@ -354,8 +373,9 @@ static const char *anchor_of(const yaml_event_t *event)
 {
     if (event->type == YAML_SCALAR_EVENT)
         return (const char *)event->data.scalar.anchor;
-    return (const char *)(event->type == YAML_MAPPING_START_EVENT ? event->data.mapping_start.anchor
-                                                                  : event->data.sequence_start.anchor);
+    return (const char *)(event->type == YAML_MAPPING_START_EVENT
+                              ? event->data.mapping_start.anchor
+                              : event->data.sequence_start.anchor);
 }
 
 /* Reads the value that the current event starts. depth counts the collections around it. */
@@ -379,7 +399,8 @@ static struct tree *read_value(struct reader *reader, int depth)
     if (type == YAML_SCALAR_EVENT)
         tree = read_scalar(reader, tree);
     else
-        tree = type == YAML_MAPPING_START_EVENT ? read_map(reader, tree, depth) : read_list(reader, tree, depth);
+        tree = type == YAML_MAPPING_START_EVENT ? read_map(reader, tree, depth)
+                                                : read_list(reader, tree, depth);
     if (anchor)
         map_put(&reader->anchors, anchor, tree);
     return tree;
@@ -390,7 +411,9 @@ static struct tree *read_stream(struct reader *reader)
     struct tree *root = NULL;
     while (next_event(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT)
-            return root ? root : tree_new_plain(reader->arena, (struct source_pos){ reader->file, 1, 1 }, "");
+            return root ? root
+                        : tree_new_plain(reader->arena, (struct source_pos){ reader->file, 1, 1 },
+                                         "");
         if (reader->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
         struct source_pos pos = pos_of(reader, reader->event.start_mark);
@@ -400,24 +423,32 @@ static struct tree *read_stream(struct reader *reader)
         if (tree_is_null(document))
             continue;
         if (root)
-            problems_add(reader->problems, ERROR_INVALID, pos, "a second YAML document starts here; a file holds one");
+            problems_add(reader->problems, ERROR_INVALID, pos,
+                         "a second YAML document starts here; a file holds one");
         else
             root = document;
     }
     return NULL;
 }
 
-struct tree *yaml_read(struct arena *arena, const char *bytes, size_t size, const char *file, struct problems *problems)
+struct tree *yaml_read(struct arena *arena, const char *bytes, size_t size, const char *file,
+                       struct problems *problems)
 {
     if (!reading_check_encoding(bytes, size, file, problems))
         return NULL;
     size_t bom_size = utf8_bom_size(bytes, size);
     struct reader reader = {
-        .arena = arena, .bytes = bytes, .size = size, .file = file, .problems = problems, .cursor_offset = bom_size,
+        .arena = arena,
+        .bytes = bytes,
+        .size = size,
+        .file = file,
+        .problems = problems,
+        .cursor_offset = bom_size,
     };
     memory_require(yaml_parser_initialize(&reader.parser) ? &reader : NULL);
     yaml_parser_set_encoding(&reader.parser, YAML_UTF8_ENCODING);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes + bom_size, size - bom_size);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)bytes + bom_size,
+                                 size - bom_size);
     struct tree *root = read_stream(&reader);
     yaml_event_delete(&reader.event);
     yaml_parser_delete(&reader.parser);

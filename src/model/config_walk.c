@@ -6,7 +6,7 @@
 #include "weir/base/text.h"
 
 struct walk {
-    config_visit_fn *visit; /* Either this, */
+    config_visit_fn *visit;   /* Either this, */
     config_expand_fn *expand; /* or this, and then each step returns a copy. */
     void *context;
     struct error *error;
@@ -17,7 +17,8 @@ struct walk {
 /* How much of the field's shape is still above the value. */
 enum level { LEVEL_FIELD, LEVEL_VALUE };
 
-static struct json *walk_value(struct walk *walk, struct config_value at, enum level level, const struct tree *source);
+static struct json *walk_value(struct walk *walk, struct config_value at, enum level level,
+                               const struct tree *source);
 
 static bool has_marker(const char *text)
 {
@@ -68,7 +69,8 @@ static struct json *walk_leaf(struct walk *walk, struct config_value *at)
     if (walk->has_failed || (at->type != FIELD_TEXT && at->type != FIELD_TEMPLATE) ||
         !has_marker(json_text(at->value, "")))
         return json_copy(at->value);
-    struct json *value = give_type(at->field, walk->expand(walk->context, at, walk->error), walk->error);
+    struct json *value =
+        give_type(at->field, walk->expand(walk->context, at, walk->error), walk->error);
     if (!value) {
         walk->has_failed = true;
         error_place(walk->error, at->pos);
@@ -110,8 +112,10 @@ static struct json *walk_members(struct walk *walk, struct config_value containe
             buffer_add_text(&walk->path, key);
         else
             buffer_format(&walk->path, "%zu", index++);
-        struct json *value = at.field ? walk_value(walk, at, table ? LEVEL_FIELD : LEVEL_VALUE, found)
-                                      : copy ? json_copy(member) : NULL;
+        struct json *value = at.field
+                                 ? walk_value(walk, at, table ? LEVEL_FIELD : LEVEL_VALUE, found)
+                             : copy ? json_copy(member)
+                                    : NULL;
         buffer_truncate(&walk->path, path_size);
         if (copy && key)
             json_add(copy, key, value);
@@ -121,7 +125,8 @@ static struct json *walk_members(struct walk *walk, struct config_value containe
     return copy;
 }
 
-static struct json *walk_value(struct walk *walk, struct config_value at, enum level level, const struct tree *source)
+static struct json *walk_value(struct walk *walk, struct config_value at, enum level level,
+                               const struct tree *source)
 {
     if (source)
         at.pos = source->type == TREE_SCALAR ? source->text_pos : source->pos;
@@ -129,13 +134,15 @@ static struct json *walk_value(struct walk *walk, struct config_value at, enum l
     bool is_container = json_type(at.value) == JSON_OBJECT || json_type(at.value) == JSON_ARRAY;
     if (!is_container)
         return walk_leaf(walk, &at);
-    if (level == LEVEL_FIELD && at.field->shape == FIELD_LIST && source && source->type != TREE_LIST) {
+    if (level == LEVEL_FIELD && at.field->shape == FIELD_LIST && source &&
+        source->type != TREE_LIST) {
         struct tree lone = *source;
         struct tree list = { .type = TREE_LIST };
         tree_append(&list, &lone);
         return walk_members(walk, at, NULL, &list);
     }
-    if ((level == LEVEL_FIELD && at.field->shape != FIELD_ONE) || at.field->type == FIELD_JSON_TEMPLATE)
+    if ((level == LEVEL_FIELD && at.field->shape != FIELD_ONE) ||
+        at.field->type == FIELD_JSON_TEMPLATE)
         return walk_members(walk, at, NULL, source);
     if (at.field->type == FIELD_OBJECT)
         return walk_members(walk, at, &FIELDS_OF(at.field), source);
@@ -150,13 +157,15 @@ void config_walk(struct field_table table, const struct json *config, const stru
     buffer_free(&walk.path);
 }
 
-struct json *config_expand(struct field_table table, const struct json *config, const struct tree *source,
-                           struct source_pos fallback, config_expand_fn *expand, void *context, struct error *error)
+struct json *config_expand(struct field_table table, const struct json *config,
+                           const struct tree *source, struct source_pos fallback,
+                           config_expand_fn *expand, void *context, struct error *error)
 {
     if (!config)
         return json_new_object();
     struct walk walk = { .expand = expand, .context = context, .error = error };
-    struct json *copy = walk_members(&walk, (struct config_value){ .value = config, .pos = fallback }, &table, source);
+    struct json *copy = walk_members(
+        &walk, (struct config_value){ .value = config, .pos = fallback }, &table, source);
     buffer_free(&walk.path);
     if (!walk.has_failed)
         return copy;

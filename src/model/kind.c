@@ -11,17 +11,20 @@ const struct node_kind *kind_find(const struct kind_registry *registry, const ch
     return NULL;
 }
 
-static void need_add(struct need_list *needs, enum need_type type, const char *name, const struct tree *source)
+static void need_add(struct need_list *needs, enum need_type type, const char *name,
+                     const struct tree *source)
 {
     VECTOR_PUSH(needs, (struct need){ .type = type, .name = name, .pos = source->pos });
 }
 
-static void add_node_needs(const struct workflow *workflow, const struct node *node, struct need_list *needs)
+static void add_node_needs(const struct workflow *workflow, const struct node *node,
+                           struct need_list *needs)
 {
     if (node->kind && node->kind->needs)
         node->kind->needs(workflow, node, needs);
     if (node->each && node->each->file)
-        need_add(needs, NEED_DATA_FILE, template_source(node->each->file), tree_get(node->source, "each"));
+        need_add(needs, NEED_DATA_FILE, template_source(node->each->file),
+                 tree_get(node->source, "each"));
     if (node->runs_on) {
         need_add(needs, NEED_PROGRAM, "srun", tree_get(node->source, "runs_on"));
         need_add(needs, NEED_HOST_CODE, "submits jobs to Slurm", tree_get(node->source, "runs_on"));
@@ -31,16 +34,19 @@ static void add_node_needs(const struct workflow *workflow, const struct node *n
 static void add_edge_needs(const struct edge *edge, struct need_list *needs)
 {
     if (edge->when_function)
-        need_add(needs, NEED_HOST_CODE, arena_format(needs->arena, "runs the edge condition %s", edge->when_function),
+        need_add(needs, NEED_HOST_CODE,
+                 arena_format(needs->arena, "runs the edge condition %s", edge->when_function),
                  tree_get(edge->source, "when_function"));
     const char *function = json_get_text(json_get(edge->process, "config"), "name");
     if (text_equal(json_get_text(edge->process, "type"), "function") && function &&
         !text_equal(function, "uppercase_payload"))
-        need_add(needs, NEED_HOST_CODE, arena_format(needs->arena, "runs the edge processor %s", function),
+        need_add(needs, NEED_HOST_CODE,
+                 arena_format(needs->arena, "runs the edge processor %s", function),
                  tree_get(edge->source, "process"));
 }
 
-static void claim_needs(struct need_list *needs, size_t first, const struct workflow *workflow, const struct node *node)
+static void claim_needs(struct need_list *needs, size_t first, const struct workflow *workflow,
+                        const struct node *node)
 {
     for (size_t i = first; i < needs->count; i++) {
         needs->items[i].workflow = workflow;

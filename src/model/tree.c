@@ -37,16 +37,22 @@ struct tree *tree_new_plain(struct arena *arena, struct source_pos pos, const ch
     return tree;
 }
 
+struct tree *tree_copy_alone(struct arena *arena, const struct tree *tree)
+{
+    struct tree *copy = ARENA_NEW(arena, struct tree);
+    *copy = *tree;
+    copy->first = copy->last = copy->next = NULL;
+    copy->count = 0;
+    return copy;
+}
+
 struct tree *tree_copy_in(struct arena *arena, const struct tree *tree)
 {
     if (!tree)
         return NULL;
-    struct tree *copy = ARENA_NEW(arena, struct tree);
-    *copy = *tree;
+    struct tree *copy = tree_copy_alone(arena, tree);
     copy->key = arena_text(arena, tree->key);
     copy->text = arena_text(arena, tree->text);
-    copy->first = copy->last = copy->next = NULL;
-    copy->count = 0;
     TREE_EACH (member, tree)
         tree_append(copy, tree_copy_in(arena, member));
     return copy;
@@ -75,6 +81,27 @@ struct tree *tree_remove_after(struct tree *container, struct tree *previous)
     return member;
 }
 
+void tree_remove_if(struct tree *container, bool (*test)(const struct tree *member, const void *context), const void *context)
+{
+    struct tree *previous = NULL;
+    for (struct tree *member = container->first; member; member = previous ? previous->next : container->first) {
+        if (test(member, context))
+            tree_remove_after(container, previous);
+        else
+            previous = member;
+    }
+}
+
+static bool is_same(const struct tree *member, const void *other)
+{
+    return member == other;
+}
+
+void tree_take(struct tree *container, const struct tree *member)
+{
+    tree_remove_if(container, is_same, member);
+}
+
 struct tree *tree_append(struct tree *list, struct tree *member)
 {
     return tree_insert_after(list, list->last, member);
@@ -90,7 +117,8 @@ struct tree *tree_add(struct tree *map, const char *key, struct tree *member)
 static struct tree *member_before(const struct tree *map, const char *key)
 {
     struct tree *previous = NULL;
-    for (struct tree *member = map->first; member && strcmp(member->key, key) != 0; member = member->next)
+    for (struct tree *member = map->first; member && strcmp(member->key, key) != 0;
+         member = member->next)
         previous = member;
     return previous;
 }

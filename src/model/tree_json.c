@@ -63,7 +63,8 @@ static struct json *number_to_json(const char *text)
     buffer_add(&digits, parts.whole_size ? parts.whole : "0", MAX_OF(parts.whole_size, 1));
     if (parts.fraction) {
         buffer_add_byte(&digits, '.');
-        buffer_add(&digits, parts.fraction_size ? parts.fraction : "0", MAX_OF(parts.fraction_size, 1));
+        buffer_add(&digits, parts.fraction_size ? parts.fraction : "0",
+                   MAX_OF(parts.fraction_size, 1));
     }
     buffer_add_text(&digits, parts.exponent);
     struct json *number = json_new_number(digits.bytes);
@@ -74,14 +75,17 @@ static struct json *number_to_json(const char *text)
 enum json_type plain_json_type(const char *text)
 {
     static const char *const nulls[] = { "", "~", "null", "Null", "NULL", NULL };
-    static const char *const booleans[] = { "true", "false", "True", "False", "TRUE", "FALSE", NULL };
+    static const char *const booleans[] = {
+        "true", "false", "True", "False", "TRUE", "FALSE", NULL
+    };
     if (strchr("~nN", *text))
         return text_index_in(text, nulls) >= 0 ? JSON_NULL : JSON_TEXT;
     if (strchr("tfTF", *text))
         return text_index_in(text, booleans) >= 0 ? JSON_BOOLEAN : JSON_TEXT;
     int64_t value;
     struct number_parts parts;
-    return split_number(text, &parts) || read_prefixed_integer(text, &value) ? JSON_NUMBER : JSON_TEXT;
+    return split_number(text, &parts) || read_prefixed_integer(text, &value) ? JSON_NUMBER
+                                                                             : JSON_TEXT;
 }
 
 enum json_type tree_json_type(const struct tree *tree)
@@ -142,7 +146,8 @@ struct tree *tree_from_json(struct arena *arena, struct source_pos pos, const st
     case JSON_OBJECT:
         container = tree_new_map(arena, pos);
         JSON_EACH (member, value)
-            tree_add(container, arena_text(arena, json_key(member)), tree_from_json(arena, pos, member));
+            tree_add(container, arena_text(arena, json_key(member)),
+                     tree_from_json(arena, pos, member));
         break;
     }
     return container;

@@ -78,7 +78,8 @@ bool document_set_text(struct document *document, struct owner owner, const char
  * refused with the nearest one, and a mistaken value with its reason. Empty text removes it. */
 bool document_set_typed(struct document *document, struct owner owner, const char *key,
                         const char *text, struct error *error);
-/* Also removes the maps and lists that this leaves empty. An absent key is no failure. */
+/* Also removes the maps and lists that this leaves empty, but never a gate or an input. An absent
+ * key is no failure. */
 bool document_remove(struct document *document, struct owner owner, const char *const *keys,
                      struct error *error);
 /* After $EDITOR on the whole file. */

@@ -35,7 +35,7 @@ struct tree {
     const char *text;           /* Scalars. */
     struct source_pos text_pos; /* Of the first character, past any quote or block header. */
     bool is_plain;              /* Unquoted, so the field's type decides whether it is text. */
-    bool is_text; /* Set on a plain scalar once a text field has read it. */
+    bool is_text;               /* Set on a plain scalar once a text field has read it. */
     struct tree *first, *last, *next;
     size_t count;
     struct tree_span span;
@@ -52,6 +52,8 @@ struct tree *tree_new_text(struct arena *arena, struct source_pos pos, const cha
 struct tree *tree_new_plain(struct arena *arena, struct source_pos pos, const char *text);
 struct tree *tree_from_json(struct arena *arena, struct source_pos pos, const struct json *value);
 struct tree *tree_copy_in(struct arena *arena, const struct tree *tree);
+/* Without members, and sharing the key and the text. */
+struct tree *tree_copy_alone(struct arena *arena, const struct tree *tree);
 
 /* Both return member, which must belong to no container yet. tree_set borrows key. */
 struct tree *tree_set(struct tree *map, const char *key, struct tree *member);
@@ -63,6 +65,10 @@ struct tree *tree_detach(struct tree *map, const char *key);
 /* Puts member after previous, or first if that is NULL; and takes out the one after previous. */
 struct tree *tree_insert_after(struct tree *container, struct tree *previous, struct tree *member);
 struct tree *tree_remove_after(struct tree *container, struct tree *previous);
+/* Takes out a member that the container is known to have. */
+void tree_take(struct tree *container, const struct tree *member);
+/* Takes out each member for which test is true. */
+void tree_remove_if(struct tree *container, bool (*test)(const struct tree *member, const void *context), const void *context);
 /* A scalar's text, else NULL; also NULL for an absent tree and for null. */
 const char *tree_text(const struct tree *tree);
 /* Absent, or a plain null, ~ or nothing. */

@@ -1,0 +1,280 @@
+/* A document and its file: opening, saving, outside changes and drafts. */
+#include "document_parts.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "unpack.h"
+#include "weir/format/yaml.h"
+#include "weir/os/files.h"
+
+#define DRAFT_ENDING ".draft"
+
+static void replace_string(char **string, char *value)
+{
+    free(*string);
+    *string = value;
+}
+
+static bool buffers_equal(const struct buffer *a, const struct buffer *b)
+{
+    return a->size == b->size && memcmp(buffer_text(a), buffer_text(b), a->size) == 0;
+}
+
+static void mark_saved(struct document *document)
+{
+    buffer_truncate(&document->saved, 0);
+    buffer_add(&document->saved, buffer_text(&document->text), document->text.size);
+    document->has_stale_base = false;
+}
+
+struct document *document_from_text(const char *text, const struct carried_file *files, size_t file_count,
+                                    const struct load_options *options)
+{
+    struct document *document = document_new(options);
+    buffer_add_text(&document->text, text);
+    document->files = carried_files_copy(&document->arena, (struct carried_files){ files, file_count });
+    document_rebuild(document, document_parse(document));
+    return document;
+}
+
+/* Gives the document the native text of its file, which is of another dialect. */
+static bool convert(struct document *document, struct error *error)
+{
+    struct problems problems = { 0 };
+    struct workflow *root = workflow_load(document->path, &document->options, &problems);
+    /* What the importer refused is not in the native text, where its absence would go unnoticed. */
+    const struct error *refusal = root ? &root->origin->refusal : &problems.items[0];
+    bool is_whole = root && !refusal->code;
+    if (is_whole) {
+        buffer_truncate(&document->text, 0);
+        buffer_truncate(&document->saved, 0);
+        yaml_write(&document->text, root->source);
+        document->files = carried_files_copy(&document->arena, (struct carried_files){ root->files, root->file_count });
+        replace_string(&document->identity, text_copy(root->identity));
+        document->converted_from = document->path;
+        document->path = NULL;
+    } else {
+        error_at(error, refusal->code, refusal->pos, "%s", refusal->message);
+    }
+    workflow_free(root);
+    problems_free(&problems);
+    return is_whole;
+}
+
+struct document *document_open(const char *path, const struct load_options *options, struct error *error)
+{
+    struct document *document = document_new(options);
+    document->path = text_copy(path);
+    document->identity = load_identity_of_path(path);
+    document->is_own = !file_exists(path);
+    if (!document->is_own && !source_read(path, &document->text, error)) {
+        document_free(document);
+        return NULL;
+    }
+    mark_saved(document);
+    struct parsed_text parsed = document_parse(document);
+    if (source_dialect(parsed.tree) != DIALECT_NATIVE) {
+        parsed_text_free(&parsed);
+        if (!convert(document, error)) {
+            document_free(document);
+            return NULL;
+        }
+        parsed = document_parse(document);
+    }
+    document_rebuild(document, parsed);
+    return document;
+}
+
+const char *document_path(const struct document *document)
+{
+    return document->path;
+}
+
+const char *document_converted_from(const struct document *document)
+{
+    return document->path ? NULL : document->converted_from;
+}
+
+bool document_is_own(const struct document *document)
+{
+    return document->is_own;
+}
+
+bool document_is_modified(const struct document *document)
+{
+    return !buffers_equal(&document->text, &document->saved);
+}
+
+bool document_changed_outside(const struct document *document)
+{
+    struct buffer text = { 0 };
+    bool differs = document->path && source_read(document->path, &text, NULL) &&
+                   (document->has_stale_base || !buffers_equal(&text, &document->saved));
+    buffer_free(&text);
+    return differs;
+}
+
+bool document_reload(struct document *document, struct error *error)
+{
+    if (!document->path)
+        return error_set(error, ERROR_NOT_FOUND, "the workflow has no file yet");
+    struct buffer text = { 0 };
+    bool is_read = source_read(document->path, &text, error);
+    if (is_read) {
+        document_replace_text(document, buffer_text(&text), text.size);
+        mark_saved(document);
+    }
+    buffer_free(&text);
+    return is_read;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    char *real_a = a ? path_resolve(a) : NULL, *real_b = path_resolve(b);
+    bool is_same = text_equal(real_a, real_b);
+    free(real_a);
+    free(real_b);
+    return is_same;
+}
+
+static bool may_save_at(const struct document *document, const char *path, bool overwrite, struct error *error)
+{
+    if (!path)
+        return error_set(error, ERROR_INVALID, "the workflow has no file name yet");
+    if (is_same_file(document->converted_from, path))
+        return error_set(error, ERROR_INVALID, "%s is in another format and stays as it is; save under a new name", path);
+    if (overwrite)
+        return true;
+    if (!is_same_file(document->path, path))
+        return !file_exists(path) || error_set(error, ERROR_CONFLICT, "%s already exists", path);
+    return !document_changed_outside(document) || error_set(error, ERROR_CONFLICT, "%s was changed outside weir", path);
+}
+
+static bool write_with_files(const struct document *document, const char *path, struct error *error)
+{
+    struct unpacking unpacking = { 0 };
+    char *folder = path_folder(path);
+    bool is_done = unpack_files(&unpacking, document->files, folder, error) &&
+                   file_replace(path, buffer_text(&document->text), document->text.size, 0666, error);
+    unpack_end(&unpacking, is_done);
+    free(folder);
+    return is_done;
+}
+
+bool document_save(struct document *document, const char *path, bool overwrite, struct error *error)
+{
+    path = path ? path : document->path;
+    if (!may_save_at(document, path, overwrite, error))
+        return false;
+    bool is_at_home = is_same_file(document->path, path);
+    if (is_at_home && file_exists(path) && !document_is_modified(document) && !document_changed_outside(document))
+        return true;
+    if (!write_with_files(document, path, error))
+        return false;
+    mark_saved(document);
+    replace_string(&document->path, text_copy(path));
+    replace_string(&document->identity, load_identity_of_path(document->path));
+    document->files = (struct carried_files){ 0 };
+    if (!is_at_home)
+        document_rebuild(document, document_parse(document));
+    return true;
+}
+
+/* A draft is named KEY-PID.draft. Its first line is the hash of the saved text that it began from. */
+static char *draft_prefix(const struct document *document)
+{
+    const char *file = document->path ? document->path : document->converted_from;
+    char *real_path = path_resolve(file ? file : ".");
+    char *prefix = text_format("%.24s-", hash_bytes(real_path, strlen(real_path)).hex);
+    free(real_path);
+    return prefix;
+}
+
+static struct hash saved_hash(const struct document *document)
+{
+    return hash_bytes(buffer_text(&document->saved), document->saved.size);
+}
+
+static void forget_draft(struct document *document, char *new_path)
+{
+    if (document->draft_path && !text_equal(document->draft_path, new_path))
+        unlink(document->draft_path);
+    replace_string(&document->draft_path, new_path);
+}
+
+bool document_write_draft(struct document *document, const char *folder, struct error *error)
+{
+    /* A file that was only converted can be converted again. */
+    if (!document_is_modified(document) || (!document->path && !document_can_undo(document))) {
+        forget_draft(document, NULL);
+        return true;
+    }
+    char *prefix = draft_prefix(document);
+    char *path = text_format("%s/%s%ld" DRAFT_ENDING, folder, prefix, (long)getpid());
+    struct buffer draft = { 0 };
+    buffer_format(&draft, "%s\n", document->has_stale_base ? "stale" : saved_hash(document).hex);
+    buffer_add(&draft, buffer_text(&document->text), document->text.size);
+    bool is_written = folder_make(folder, 0700, error) && file_replace(path, draft.bytes, draft.size, 0600, error);
+    if (is_written)
+        forget_draft(document, path);
+    else
+        free(path);
+    buffer_free(&draft);
+    free(prefix);
+    return is_written;
+}
+
+static bool is_orphan_draft(const char *name, const char *prefix)
+{
+    if (!text_starts_with(name, prefix) || !text_ends_with(name, DRAFT_ENDING))
+        return false;
+    pid_t pid = (pid_t)strtol(name + strlen(prefix), NULL, 10);
+    /* The folder is private, so a process that may not be signalled is not the writer. */
+    return pid > 0 && (pid == getpid() || kill(pid, 0) != 0);
+}
+
+/* The latest one, for the caller to free; or NULL. */
+static char *find_orphan_draft(const struct document *document, const char *folder)
+{
+    struct text_list names = { 0 };
+    char *prefix = draft_prefix(document), *latest = NULL;
+    time_t latest_time = 0;
+    folder_list(folder, &names, NULL);
+    VECTOR_EACH (name, &names) {
+        struct stat status;
+        char *path = path_join(folder, *name);
+        if (is_orphan_draft(*name, prefix) && stat(path, &status) == 0 && status.st_mtime >= latest_time) {
+            latest_time = status.st_mtime;
+            replace_string(&latest, text_copy(path));
+        }
+        free(path);
+    }
+    text_list_free(&names);
+    free(prefix);
+    return latest;
+}
+
+bool document_restore_draft(struct document *document, const char *folder)
+{
+    char *path = find_orphan_draft(document, folder);
+    struct buffer draft = { 0 };
+    const char *line_end = path && file_read(path, BUNDLE_LIMIT, &draft, NULL) ? strchr(buffer_text(&draft), '\n') : NULL;
+    uint64_t revision = document->revision;
+    if (line_end) {
+        document_replace_text(document, line_end + 1, draft.size - (size_t)(line_end + 1 - draft.bytes));
+        document->has_stale_base = document_is_modified(document) && !text_starts_with(draft.bytes, saved_hash(document).hex);
+        forget_draft(document, text_copy(path));
+        document_write_draft(document, folder, NULL);
+    }
+    buffer_free(&draft);
+    free(path);
+    return document->revision != revision;
+}
+
+void document_discard_draft(struct document *document, const char *folder UNUSED)
+{
+    forget_draft(document, NULL);
+}
