@@ -6,7 +6,7 @@ struct document *document_new(const struct load_options *options)
     struct document *document = NEW(struct document);
     document->options = *options;
     document->is_own = true;
-    document_rebuild(document, document_parse(document));
+    document_load_again(document);
     return document;
 }
 
@@ -33,6 +33,7 @@ void document_free(struct document *document)
     arena_clear(&document->arena);
     workflow_free(document->root);
     problems_free(&document->problems);
+    problems_free(&document->translation_problems);
     text_list_free(&document->entered);
     free(document);
 }
@@ -41,7 +42,8 @@ struct parsed_text document_parse(const struct document *document)
 {
     struct parsed_text parsed = { .arena = NEW(struct arena) };
     const char *file = arena_text(parsed.arena, document->path ? document->path : UNTITLED);
-    parsed.tree = source_parse(parsed.arena, buffer_text(&document->text), document->text.size, file, &parsed.problems);
+    parsed.tree = source_parse(parsed.arena, buffer_text(&document->text), document->text.size,
+                               file, &parsed.problems);
     return parsed;
 }
 
@@ -52,12 +54,17 @@ void parsed_text_free(struct parsed_text *parsed)
     problems_free(&parsed->problems);
 }
 
-static struct workflow *load_parsed(const struct document *document, struct arena *arena, struct tree *tree, struct problems *problems)
+static struct workflow *load_parsed(const struct document *document, struct arena *arena,
+                                    struct tree *tree, struct problems *problems)
 {
     struct root_source source = {
-        .arena = arena, .document = tree, .identity = document->identity, .files = document->files,
+        .arena = arena,
+        .document = tree,
+        .identity = document->identity,
+        .files = document->files,
         .path = document->path ? document->path : document->converted_from,
     };
+    problems_copy(problems, &document->translation_problems, 0);
     return load_root(&source, &document->options, problems);
 }
 
@@ -88,7 +95,10 @@ static void find_scope(struct document *document)
 {
     size_t depth = 0;
     document->scope = document->root;
-    for (const struct workflow *inner; depth < document->entered.count && (inner = inline_subgraph(document->scope, document->entered.items[depth])); depth++)
+    for (const struct workflow *inner;
+         depth < document->entered.count &&
+         (inner = inline_subgraph(document->scope, document->entered.items[depth]));
+         depth++)
         document->scope = inner;
     while (document->entered.count > depth)
         drop_last_entered(document);
@@ -107,7 +117,8 @@ static struct workflow *load_empty(const struct document *document)
 /* Such problems leave a tree that is not what the text says, so splices could not be checked. */
 static bool is_faithful(const struct parsed_text *parsed)
 {
-    return parsed->tree && !problems_error_count(&parsed->problems) && source_dialect(parsed->tree) == DIALECT_NATIVE;
+    return parsed->tree && !problems_error_count(&parsed->problems) &&
+           source_dialect(parsed->tree) == DIALECT_NATIVE;
 }
 
 void document_rebuild(struct document *document, struct parsed_text parsed)
@@ -116,8 +127,9 @@ void document_rebuild(struct document *document, struct parsed_text parsed)
     problems_free(&document->problems);
     document->problems = parsed.problems;
     document->is_editable = is_faithful(&parsed);
-    document->is_json = parsed.tree && parsed.tree->span.style == TREE_FLOW &&
-                        (!parsed.tree->first || document->text.bytes[parsed.tree->first->span.key_start] == '"');
+    document->is_json =
+        parsed.tree && parsed.tree->span.style == TREE_FLOW &&
+        (!parsed.tree->first || document->text.bytes[parsed.tree->first->span.key_start] == '"');
     document->root = load_parsed(document, parsed.arena, parsed.tree, &document->problems);
     if (!document->root) {
         document->is_editable = false;
@@ -151,6 +163,16 @@ uint64_t document_revision(const struct document *document)
     return document->revision;
 }
 
+void document_load_again(struct document *document)
+{
+    document_rebuild(document, document_parse(document));
+}
+
+size_t document_depth(const struct document *document)
+{
+    return document->entered.count;
+}
+
 bool document_enter(struct document *document, const char *id)
 {
     if (!inline_subgraph(document->scope, id))
@@ -171,7 +193,8 @@ bool document_leave(struct document *document)
 
 void document_record(struct document *document, struct splices undoing)
 {
-    bool starts_step = !document->groups.count || document->groups.items[0] >= document->applied_count;
+    bool starts_step =
+        !document->groups.count || document->groups.items[0] >= document->applied_count;
     forget_undone(document);
     VECTOR_PUSH(&document->history, (struct change){ undoing, starts_step });
     document->applied_count++;
@@ -184,7 +207,7 @@ void document_replace_text(struct document *document, const char *bytes, size_t 
         return;
     splices_swap(&splices, &document->text);
     document_record(document, splices);
-    document_rebuild(document, document_parse(document));
+    document_load_again(document);
 }
 
 /* Returns whether that change started a step. */
@@ -207,13 +230,14 @@ void document_end_group(struct document *document)
 
 void document_cancel_group(struct document *document)
 {
-    size_t start = document->groups.count ? document->groups.items[--document->groups.count] : SIZE_MAX;
+    size_t start =
+        document->groups.count ? document->groups.items[--document->groups.count] : SIZE_MAX;
     if (document->applied_count <= start)
         return;
     while (document->applied_count > start)
         undo_change(document);
     forget_undone(document);
-    document_rebuild(document, document_parse(document));
+    document_load_again(document);
 }
 
 bool document_can_undo(const struct document *document)
@@ -232,7 +256,7 @@ bool document_undo(struct document *document)
         return false;
     while (!undo_change(document))
         continue;
-    document_rebuild(document, document_parse(document));
+    document_load_again(document);
     return true;
 }
 
@@ -242,7 +266,8 @@ bool document_redo(struct document *document)
         return false;
     do
         splices_swap(&document->history.items[document->applied_count++].splices, &document->text);
-    while (document_can_redo(document) && !document->history.items[document->applied_count].starts_step);
-    document_rebuild(document, document_parse(document));
+    while (document_can_redo(document) &&
+           !document->history.items[document->applied_count].starts_step);
+    document_load_again(document);
     return true;
 }

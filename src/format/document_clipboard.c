@@ -18,10 +18,12 @@ static bool leans_on_anchors(const struct tree *tree)
 }
 
 /* The lines of an item, comments included, moved left until its dash is in column 0. */
-static const char *take_lines(struct arena *arena, const struct buffer *text, const struct tree *list,
-                              const struct tree *previous, const struct tree *item)
+static const char *take_lines(struct arena *arena, const struct buffer *text,
+                              const struct tree *list, const struct tree *previous,
+                              const struct tree *item)
 {
-    if (list->span.style != TREE_BLOCK || list->span.is_alias || list->span.is_merged || leans_on_anchors(item))
+    if (list->span.style != TREE_BLOCK || list->span.is_alias || list->span.is_merged ||
+        leans_on_anchors(item))
         return NULL;
     size_t dash = skip_to_dash(text, previous ? previous->span.end : list->span.start);
     int indent = line_column(text, dash);
@@ -30,7 +32,8 @@ static const char *take_lines(struct arena *arena, const struct buffer *text, co
     if (item->span.end == text->size)
         return NULL;
     struct buffer lines = { 0 };
-    for (size_t line = lines_with_comments_above(text, dash, floor); line < end; line = line_after(text, line)) {
+    for (size_t line = lines_with_comments_above(text, dash, floor); line < end;
+         line = line_after(text, line)) {
         size_t start = MIN_OF(skip_blanks(text, line), line + (size_t)indent);
         buffer_add_text(&lines, lines.size ? "\n" : "");
         buffer_add(&lines, text->bytes + start, line_end(text, line) - start);
@@ -48,18 +51,21 @@ static bool is_chosen_item(const struct map *ids, const struct tree *item)
 {
     if (tree_get(item, "id"))
         return is_chosen(ids, item, "id");
-    return is_chosen(ids, item, "from") && (is_chosen(ids, item, "to") || text_equal(tree_text(tree_get(item, "to")), END_NODE_ID));
+    return is_chosen(ids, item, "from") &&
+           (is_chosen(ids, item, "to") || text_equal(tree_text(tree_get(item, "to")), END_NODE_ID));
 }
 
 /* Appends to target the chosen nodes or edges of a document. */
-static void copy_items(struct edit *edit, struct tree *target, const struct document *from, const struct map *ids)
+static void copy_items(struct edit *edit, struct tree *target, const struct document *from,
+                       const struct map *ids)
 {
     const struct tree *list = tree_get(from->scope->source, target->key), *previous = NULL;
     bool has_own_lines = !from->entered.count || !leans_on_anchors(from->root->source);
     TREE_EACH (item, list && list->type == TREE_LIST ? list : NULL) {
         if (is_chosen_item(ids, item)) {
             struct tree *copy = tree_append(target, edit_fresh(edit, item));
-            copy->text = has_own_lines ? take_lines(&edit->arena, &from->text, list, previous, item) : NULL;
+            copy->text =
+                has_own_lines ? take_lines(&edit->arena, &from->text, list, previous, item) : NULL;
         }
         previous = item;
     }
@@ -72,8 +78,10 @@ char *document_copy_nodes(const struct document *document, const char *const *id
         map_put(&chosen, ids[i], NULL);
     struct edit edit = { .document = (struct document *)document };
     struct tree *root = tree_new_map(&edit.arena, NOWHERE);
-    copy_items(&edit, tree_add(root, "nodes", tree_new_list(&edit.arena, NOWHERE)), document, &chosen);
-    copy_items(&edit, tree_add(root, "edges", tree_new_list(&edit.arena, NOWHERE)), document, &chosen);
+    copy_items(&edit, tree_add(root, "nodes", tree_new_list(&edit.arena, NOWHERE)), document,
+               &chosen);
+    copy_items(&edit, tree_add(root, "edges", tree_new_list(&edit.arena, NOWHERE)), document,
+               &chosen);
     if (!root->last->count)
         tree_take(root, root->last);
     struct buffer text = { 0 };
@@ -84,7 +92,8 @@ char *document_copy_nodes(const struct document *document, const char *const *id
 }
 
 /* "step2" goes on as "step3". taken holds further ids to avoid. */
-static char *find_free_id(const struct workflow *workflow, const struct map *taken, const char *base)
+static char *find_free_id(const struct workflow *workflow, const struct map *taken,
+                          const char *base)
 {
     int stem_size = (int)strlen(base);
     while (stem_size > 0 && isdigit((unsigned char)base[stem_size - 1]))
@@ -102,7 +111,8 @@ char *document_free_id(const struct document *document, const char *base)
     return find_free_id(document->scope, &(struct map){ 0 }, base);
 }
 
-static bool rename_clashes(const struct document *document, struct document *clipboard, struct error *error)
+static bool rename_clashes(const struct document *document, struct document *clipboard,
+                           struct error *error)
 {
     struct edit edit;
     if (!edit_begin(&edit, clipboard, NULL) || !clipboard->root->node_count) {
@@ -125,14 +135,16 @@ static bool rename_clashes(const struct document *document, struct document *cli
     return edit_commit(&edit, error);
 }
 
-static bool paste_from(struct document *document, const struct document *clipboard, struct error *error)
+static bool paste_from(struct document *document, const struct document *clipboard,
+                       struct error *error)
 {
     struct edit edit;
     if (document->scope->node_count + clipboard->root->node_count > WORKFLOW_NODE_LIMIT)
         return error_set(error, ERROR_LIMIT, "the limit is %d nodes", WORKFLOW_NODE_LIMIT);
     if (!edit_begin(&edit, document, error))
         return false;
-    for (const char *const *key = KEYS("nodes", clipboard->root->edge_count ? "edges" : NULL); *key; key++) {
+    for (const char *const *key = KEYS("nodes", clipboard->root->edge_count ? "edges" : NULL); *key;
+         key++) {
         struct tree *section = edit_section(&edit, *key, error);
         if (!section)
             return edit_abandon(&edit);
@@ -141,10 +153,13 @@ static bool paste_from(struct document *document, const struct document *clipboa
     return edit_commit(&edit, error);
 }
 
-bool document_paste(struct document *document, const char *text, struct text_list *ids, struct error *error)
+bool document_paste(struct document *document, const char *text, struct text_list *ids,
+                    struct error *error)
 {
-    struct document *clipboard = document_from_text(text, NULL, 0, &(struct load_options){ .kinds = document->options.kinds });
-    bool is_done = rename_clashes(document, clipboard, error) && paste_from(document, clipboard, error);
+    struct document *clipboard = document_from_text(
+        text, NULL, 0, &(struct load_options){ .kinds = document->options.kinds });
+    bool is_done =
+        rename_clashes(document, clipboard, error) && paste_from(document, clipboard, error);
     for (size_t i = 0; is_done && i < clipboard->root->node_count; i++)
         text_list_add(ids, clipboard->root->nodes[i].id);
     document_free(clipboard);

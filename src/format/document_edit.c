@@ -4,7 +4,8 @@
 #include "weir/model/schema.h"
 
 /* The member of copy that stands where member stands in original. */
-static struct tree *counterpart(const struct tree *original, const struct tree *copy, const struct tree *member)
+static struct tree *counterpart(const struct tree *original, const struct tree *copy,
+                                const struct tree *member)
 {
     struct tree *found = copy->first;
     for (const struct tree *at = original->first; at != member; at = at->next)
@@ -12,7 +13,8 @@ static struct tree *counterpart(const struct tree *original, const struct tree *
     return found;
 }
 
-static struct tree *copy_of_member(const struct workflow *workflow, const struct tree *copy, const char *section, const struct tree *member)
+static struct tree *copy_of_member(const struct workflow *workflow, const struct tree *copy,
+                                   const char *section, const struct tree *member)
 {
     return counterpart(tree_get(workflow->source, section), tree_get(copy, section), member);
 }
@@ -31,14 +33,18 @@ bool edit_begin(struct edit *edit, struct document *document, struct error *erro
 {
     *edit = (struct edit){ .document = document };
     if (!document->is_editable)
-        return error_set(error, ERROR_INVALID, "the file's text has to be mended before it can be edited here");
+        return error_set(error, ERROR_INVALID,
+                         "the file's text has to be mended before it can be edited here");
     const struct workflow *workflow = document->root;
-    edit->root = workflow->source->type == TREE_MAP ? copy_shape(&edit->arena, workflow->source, document->is_json)
-                                                    : tree_new_map(&edit->arena, NOWHERE);
+    edit->root = workflow->source->type == TREE_MAP
+                     ? copy_shape(&edit->arena, workflow->source, document->is_json)
+                     : tree_new_map(&edit->arena, NOWHERE);
     edit->scope = edit->root;
     VECTOR_EACH (id, &document->entered) {
         const struct node *node = workflow_find_node(workflow, *id);
-        edit->scope = tree_get(tree_get(copy_of_member(workflow, edit->scope, "nodes", node->source), "config"), "workflow");
+        edit->scope = tree_get(
+            tree_get(copy_of_member(workflow, edit->scope, "nodes", node->source), "config"),
+            "workflow");
         workflow = node->subgraph;
     }
     return true;
@@ -50,7 +56,8 @@ bool edit_abandon(struct edit *edit)
     return false;
 }
 
-static bool is_as_wanted(const struct edit *edit, const struct parsed_text *parsed, struct error *error)
+static bool is_as_wanted(const struct edit *edit, const struct parsed_text *parsed,
+                         struct error *error)
 {
     VECTOR_EACH (problem, &parsed->problems)
         if (problem->code == ERROR_LIMIT)
@@ -63,7 +70,8 @@ static bool is_as_wanted(const struct edit *edit, const struct parsed_text *pars
 static bool try_splices(struct edit *edit, bool is_cautious, struct error *error)
 {
     struct document *document = edit->document;
-    struct splice_request request = { &document->text, document->root->source, edit->root, document->is_json, is_cautious };
+    struct splice_request request = { &document->text, document->root->source, edit->root,
+                                      document->is_json, is_cautious };
     struct splices splices = splices_plan(&request);
     if (!splices.count)
         return tree_is_null(request.old) || splices_gave(edit->root, request.old);
@@ -82,8 +90,11 @@ static bool try_splices(struct edit *edit, bool is_cautious, struct error *error
 
 bool edit_commit(struct edit *edit, struct error *error)
 {
-    bool is_done = try_splices(edit, false, error) || try_splices(edit, true, error) ||
-                   error_set(error, ERROR_UNSUPPORTED, "this part of the file is written in a way that can only be changed in a text editor");
+    bool is_done =
+        try_splices(edit, false, error) || try_splices(edit, true, error) ||
+        error_set(
+            error, ERROR_UNSUPPORTED,
+            "this part of the file is written in a way that can only be changed in a text editor");
     arena_clear(&edit->arena);
     return is_done;
 }
@@ -94,12 +105,14 @@ static void refuse_id(const struct workflow *workflow, const char *id, struct er
     for (size_t i = 0; error && i < workflow->node_count; i++)
         suggestion_offer(&suggestion, workflow->nodes[i].id);
     if (suggestion.best)
-        error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id, suggestion.best);
+        error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id,
+                  suggestion.best);
     else
         error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"", id);
 }
 
-const struct tree *document_owner(const struct document *document, struct owner owner, struct error *error)
+const struct tree *document_owner(const struct document *document, struct owner owner,
+                                  struct error *error)
 {
     const struct workflow *workflow = document->scope;
     const struct node *node = workflow_find_node(workflow, owner.node);
@@ -121,7 +134,8 @@ struct tree *edit_owner(struct edit *edit, struct owner owner, struct error *err
     const struct tree *source = document_owner(edit->document, owner, error);
     if (!source || owner.type == OWNER_WORKFLOW)
         return source ? edit->scope : NULL;
-    return copy_of_member(edit->document->scope, edit->scope, owner.type == OWNER_NODE ? "nodes" : "edges", source);
+    return copy_of_member(edit->document->scope, edit->scope,
+                          owner.type == OWNER_NODE ? "nodes" : "edges", source);
 }
 
 static void clear_spans(struct tree *tree)
@@ -134,7 +148,8 @@ static void clear_spans(struct tree *tree)
 struct tree *edit_fresh(struct edit *edit, const struct tree *tree)
 {
     if (edit->document->is_json)
-        return tree_from_json(&edit->arena, NOWHERE, json_in_arena(&edit->arena, tree_to_json(tree)));
+        return tree_from_json(&edit->arena, NOWHERE,
+                              json_in_arena(&edit->arena, tree_to_json(tree)));
     struct tree *fresh = tree_copy_in(&edit->arena, tree);
     clear_spans(fresh);
     fresh->key = NULL;
@@ -156,14 +171,16 @@ static struct tree *place_of_key(const struct tree *map, struct field_table tabl
     return previous;
 }
 
-struct tree *edit_member(struct edit *edit, struct tree *map, struct field_table table, const char *key, enum tree_type type)
+struct tree *edit_member(struct edit *edit, struct tree *map, struct field_table table,
+                         const char *key, enum tree_type type)
 {
     const struct field *field = field_find(table, key);
     struct tree *member = tree_get(map, key);
     if (!member && field && field->alias)
         member = tree_get(map, text_equal(key, field->key) ? field->alias : field->key);
     if (!member) {
-        member = tree_insert_after(map, place_of_key(map, table, key), tree_new_plain(&edit->arena, NOWHERE, ""));
+        member = tree_insert_after(map, place_of_key(map, table, key),
+                                   tree_new_plain(&edit->arena, NOWHERE, ""));
         member->key = arena_text(&edit->arena, key);
     }
     if (tree_is_null(member) && type != TREE_SCALAR) {
@@ -188,7 +205,8 @@ static void assign_map(struct tree *target, struct tree *value)
     TREE_EACH (member, value)
         map_put(&values, member->key, member);
     struct tree *previous = NULL;
-    for (struct tree *member = target->first; member; member = previous ? previous->next : target->first) {
+    for (struct tree *member = target->first; member;
+         member = previous ? previous->next : target->first) {
         struct tree *wanted = map_remove(&values, member->key);
         if (wanted) {
             edit_assign(member, wanted);
@@ -202,13 +220,15 @@ static void assign_map(struct tree *target, struct tree *value)
     map_free(&values, NULL);
 }
 
-/* Items are paired in order. While the lengths differ, one that differs is taken as added or removed. */
+/* Items are paired in order. While the lengths differ, one that differs is taken as added or
+ * removed. */
 static void assign_list(struct tree *target, struct tree *value)
 {
     struct tree *previous = NULL;
     for (size_t left = target->count; left || value->count;) {
         struct tree *item = previous ? previous->next : target->first;
-        bool is_paired = left && value->count && (left == value->count || tree_equal(item, value->first));
+        bool is_paired =
+            left && value->count && (left == value->count || tree_equal(item, value->first));
         if (is_paired) {
             edit_assign(item, tree_remove_after(value, NULL));
             previous = item;
@@ -228,7 +248,8 @@ void edit_assign(struct tree *target, struct tree *value)
         assign_map(target, value);
     } else if (target->type == TREE_LIST && value->type == TREE_LIST) {
         assign_list(target, value);
-    } else if (tree_json_type(target) != tree_json_type(value) || !text_equal(target->text, value->text)) {
+    } else if (tree_json_type(target) != tree_json_type(value) ||
+               !text_equal(target->text, value->text)) {
         target->type = value->type;
         target->text = value->text;
         target->is_plain = value->is_plain;

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "unpack.h"
-#include "weir/format/yaml.h"
 #include "weir/os/files.h"
 
 #define DRAFT_ENDING ".draft"
@@ -30,13 +29,14 @@ static void mark_saved(struct document *document)
     document->has_stale_base = false;
 }
 
-struct document *document_from_text(const char *text, const struct carried_file *files, size_t file_count,
-                                    const struct load_options *options)
+struct document *document_from_text(const char *text, const struct carried_file *files,
+                                    size_t file_count, const struct load_options *options)
 {
     struct document *document = document_new(options);
     buffer_add_text(&document->text, text);
-    document->files = carried_files_copy(&document->arena, (struct carried_files){ files, file_count });
-    document_rebuild(document, document_parse(document));
+    document->files =
+        carried_files_copy(&document->arena, (struct carried_files){ files, file_count });
+    document_load_again(document);
     return document;
 }
 
@@ -45,36 +45,37 @@ static bool convert(struct document *document, struct error *error)
 {
     struct problems problems = { 0 };
     struct workflow *root = workflow_load(document->path, &document->options, &problems);
-    /* What the importer refused is not in the native text, where its absence would go unnoticed. */
-    const struct error *refusal = root ? &root->origin->refusal : &problems.items[0];
-    bool is_whole = root && !refusal->code;
-    if (is_whole) {
+    if (root) {
         buffer_truncate(&document->text, 0);
         buffer_truncate(&document->saved, 0);
-        yaml_write(&document->text, root->source);
-        document->files = carried_files_copy(&document->arena, (struct carried_files){ root->files, root->file_count });
+        unpack_write_native(&document->text, root);
+        problems_copy(&document->translation_problems, &root->origin->translation_problems, 0);
+        document->files = carried_files_copy(
+            &document->arena, (struct carried_files){ root->files, root->file_count });
         replace_string(&document->identity, text_copy(root->identity));
         document->converted_from = document->path;
         document->path = NULL;
-    } else {
-        error_at(error, refusal->code, refusal->pos, "%s", refusal->message);
     }
+    VECTOR_EACH (problem, &problems)
+        if (!root && problem->code != ERROR_WARNING)
+            error_at(error, problem->code, problem->pos, "%s", problem->message);
     workflow_free(root);
     problems_free(&problems);
-    return is_whole;
+    return document->converted_from;
 }
 
-struct document *document_open(const char *path, const struct load_options *options, struct error *error)
+struct document *document_open(const char *path, const struct load_options *options,
+                               struct error *error)
 {
     struct document *document = document_new(options);
     document->path = text_copy(path);
     document->identity = load_identity_of_path(path);
-    document->is_own = !file_exists(path);
-    if (!document->is_own && !source_read(path, &document->text, error)) {
+    if (file_exists(path) && !source_read(path, &document->text, error)) {
         document_free(document);
         return NULL;
     }
     mark_saved(document);
+    document->is_own = strspn(buffer_text(&document->text), " \t\r\n") == document->text.size;
     struct parsed_text parsed = document_parse(document);
     if (source_dialect(parsed.tree) != DIALECT_NATIVE) {
         parsed_text_free(&parsed);
@@ -126,6 +127,7 @@ bool document_reload(struct document *document, struct error *error)
     if (is_read) {
         document_replace_text(document, buffer_text(&text), text.size);
         mark_saved(document);
+        document->is_own = false;
     }
     buffer_free(&text);
     return is_read;
@@ -140,25 +142,29 @@ static bool is_same_file(const char *a, const char *b)
     return is_same;
 }
 
-static bool may_save_at(const struct document *document, const char *path, bool overwrite, struct error *error)
+static bool may_save_at(const struct document *document, const char *path, bool overwrite,
+                        struct error *error)
 {
     if (!path)
         return error_set(error, ERROR_INVALID, "the workflow has no file name yet");
     if (is_same_file(document->converted_from, path))
-        return error_set(error, ERROR_INVALID, "%s is in another format and stays as it is; save under a new name", path);
+        return error_set(error, ERROR_INVALID,
+                         "%s is in another format and stays as it is; save under a new name", path);
     if (overwrite)
         return true;
     if (!is_same_file(document->path, path))
         return !file_exists(path) || error_set(error, ERROR_CONFLICT, "%s already exists", path);
-    return !document_changed_outside(document) || error_set(error, ERROR_CONFLICT, "%s was changed outside weir", path);
+    return !document_changed_outside(document) ||
+           error_set(error, ERROR_CONFLICT, "%s was changed outside weir", path);
 }
 
 static bool write_with_files(const struct document *document, const char *path, struct error *error)
 {
     struct unpacking unpacking = { 0 };
     char *folder = path_folder(path);
-    bool is_done = unpack_files(&unpacking, document->files, folder, error) &&
-                   file_replace(path, buffer_text(&document->text), document->text.size, 0666, error);
+    bool is_done =
+        unpack_files(&unpacking, document->files, folder, error) &&
+        file_replace(path, buffer_text(&document->text), document->text.size, 0666, error);
     unpack_end(&unpacking, is_done);
     free(folder);
     return is_done;
@@ -170,7 +176,8 @@ bool document_save(struct document *document, const char *path, bool overwrite, 
     if (!may_save_at(document, path, overwrite, error))
         return false;
     bool is_at_home = is_same_file(document->path, path);
-    if (is_at_home && file_exists(path) && !document_is_modified(document) && !document_changed_outside(document))
+    if (is_at_home && file_exists(path) && !document_is_modified(document) &&
+        !document_changed_outside(document))
         return true;
     if (!write_with_files(document, path, error))
         return false;
@@ -178,12 +185,14 @@ bool document_save(struct document *document, const char *path, bool overwrite, 
     replace_string(&document->path, text_copy(path));
     replace_string(&document->identity, load_identity_of_path(document->path));
     document->files = (struct carried_files){ 0 };
+    problems_free(&document->translation_problems);
     if (!is_at_home)
-        document_rebuild(document, document_parse(document));
+        document_load_again(document);
     return true;
 }
 
-/* A draft is named KEY-PID.draft. Its first line is the hash of the saved text that it began from. */
+/* A draft is named KEY-PID.draft. Its first line is the hash of the saved text that it began from.
+ */
 static char *draft_prefix(const struct document *document)
 {
     const char *file = document->path ? document->path : document->converted_from;
@@ -217,7 +226,8 @@ bool document_write_draft(struct document *document, const char *folder, struct 
     struct buffer draft = { 0 };
     buffer_format(&draft, "%s\n", document->has_stale_base ? "stale" : saved_hash(document).hex);
     buffer_add(&draft, buffer_text(&document->text), document->text.size);
-    bool is_written = folder_make(folder, 0700, error) && file_replace(path, draft.bytes, draft.size, 0600, error);
+    bool is_written = folder_make(folder, 0700, error) &&
+                      file_replace(path, draft.bytes, draft.size, 0600, error);
     if (is_written)
         forget_draft(document, path);
     else
@@ -246,7 +256,8 @@ static char *find_orphan_draft(const struct document *document, const char *fold
     VECTOR_EACH (name, &names) {
         struct stat status;
         char *path = path_join(folder, *name);
-        if (is_orphan_draft(*name, prefix) && stat(path, &status) == 0 && status.st_mtime >= latest_time) {
+        if (is_orphan_draft(*name, prefix) && stat(path, &status) == 0 &&
+            status.st_mtime >= latest_time) {
             latest_time = status.st_mtime;
             replace_string(&latest, text_copy(path));
         }
@@ -261,11 +272,15 @@ bool document_restore_draft(struct document *document, const char *folder)
 {
     char *path = find_orphan_draft(document, folder);
     struct buffer draft = { 0 };
-    const char *line_end = path && file_read(path, BUNDLE_LIMIT, &draft, NULL) ? strchr(buffer_text(&draft), '\n') : NULL;
+    const char *line_end = path && file_read(path, BUNDLE_LIMIT, &draft, NULL)
+                               ? strchr(buffer_text(&draft), '\n')
+                               : NULL;
     uint64_t revision = document->revision;
     if (line_end) {
-        document_replace_text(document, line_end + 1, draft.size - (size_t)(line_end + 1 - draft.bytes));
-        document->has_stale_base = document_is_modified(document) && !text_starts_with(draft.bytes, saved_hash(document).hex);
+        document_replace_text(document, line_end + 1,
+                              draft.size - (size_t)(line_end + 1 - draft.bytes));
+        document->has_stale_base = document_is_modified(document) &&
+                                   !text_starts_with(draft.bytes, saved_hash(document).hex);
         forget_draft(document, text_copy(path));
         document_write_draft(document, folder, NULL);
     }

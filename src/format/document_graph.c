@@ -8,14 +8,15 @@ static bool check_new_id(const struct document *document, const char *id, struct
     if (text_is_blank(id))
         return error_set(error, ERROR_INVALID, "a node's id cannot be blank");
     if (text_equal(id, END_NODE_ID))
-        return error_set(error, ERROR_INVALID, "\"" END_NODE_ID "\" is reserved for the end of an edge");
+        return error_set(error, ERROR_INVALID,
+                         "\"" END_NODE_ID "\" is reserved for the end of an edge");
     if (workflow_find_node(document->scope, id))
         return error_set(error, ERROR_CONFLICT, "there is already a node named \"%s\"", id);
     return true;
 }
 
-bool document_add_node(struct document *document, const char *id, const char *type, const struct json *config,
-                       const char *after, struct error *error)
+bool document_add_node(struct document *document, const char *id, const char *type,
+                       const struct json *config, const char *after, struct error *error)
 {
     struct edit edit;
     if (document->scope->node_count >= WORKFLOW_NODE_LIMIT)
@@ -26,7 +27,8 @@ bool document_add_node(struct document *document, const char *id, const char *ty
     struct tree *previous = after ? edit_owner(&edit, OF_NODE(after), error) : NULL;
     if (!nodes || (after && !previous))
         return edit_abandon(&edit);
-    struct tree *node = tree_insert_after(nodes, after ? previous : nodes->last, tree_new_map(&edit.arena, NOWHERE));
+    struct tree *node = tree_insert_after(nodes, after ? previous : nodes->last,
+                                          tree_new_map(&edit.arena, NOWHERE));
     tree_add(node, "id", tree_new_text(&edit.arena, NOWHERE, id));
     tree_add(node, "type", tree_new_text(&edit.arena, NOWHERE, type));
     if (json_first(config))
@@ -55,7 +57,9 @@ static bool is_listed_key(const struct tree *member, const void *ids)
 }
 
 /* The section goes too if nothing is left in it. */
-static void remove_from_section(struct tree *workflow, const char *key, bool (*test)(const struct tree *, const void *), const void *context)
+static void remove_from_section(struct tree *workflow, const char *key,
+                                bool (*test)(const struct tree *, const void *),
+                                const void *context)
 {
     struct tree *section = tree_get(workflow, key);
     if (!section)
@@ -66,7 +70,8 @@ static void remove_from_section(struct tree *workflow, const char *key, bool (*t
         tree_take(workflow, section);
 }
 
-bool document_delete_nodes(struct document *document, const char *const *ids, size_t count, struct error *error)
+bool document_delete_nodes(struct document *document, const char *const *ids, size_t count,
+                           struct error *error)
 {
     struct edit edit;
     for (size_t i = 0; i < count; i++)
@@ -87,7 +92,8 @@ bool document_delete_nodes(struct document *document, const char *const *ids, si
     return edit_commit(&edit, error);
 }
 
-bool document_rename_node(struct document *document, const char *id, const char *new_id, struct error *error)
+bool document_rename_node(struct document *document, const char *id, const char *new_id,
+                          struct error *error)
 {
     struct edit edit;
     if (!document_owner(document, OF_NODE(id), error))
@@ -103,11 +109,13 @@ bool document_rename_node(struct document *document, const char *id, const char 
     return edit_commit(&edit, error);
 }
 
-bool document_add_edge(struct document *document, const char *from, const char *to, struct error *error)
+bool document_add_edge(struct document *document, const char *from, const char *to,
+                       struct error *error)
 {
     struct edit edit;
     if (!document_owner(document, OF_NODE(from), error) ||
-        (!text_equal(to, END_NODE_ID) && !document_owner(document, OF_NODE(to), error)) || !edit_begin(&edit, document, error))
+        (!text_equal(to, END_NODE_ID) && !document_owner(document, OF_NODE(to), error)) ||
+        !edit_begin(&edit, document, error))
         return false;
     struct tree *edges = edit_section(&edit, "edges", error);
     if (!edges)
@@ -133,12 +141,14 @@ bool document_delete_edge(struct document *document, size_t index, struct error 
     return edit_commit(&edit, error);
 }
 
-bool document_place_node(struct document *document, const char *id, int column, int row, struct error *error)
+bool document_place_node(struct document *document, const char *id, int column, int row,
+                         struct error *error)
 {
     struct json *place = json_new_array();
     json_append(place, json_new_integer(column));
     json_append(place, json_new_integer(row));
-    bool is_done = document_owner(document, OF_NODE(id), error) && document_set(document, OF_WORKFLOW, KEYS("layout", id), place, error);
+    bool is_done = document_owner(document, OF_NODE(id), error) &&
+                   document_set(document, OF_WORKFLOW, KEYS("layout", id), place, error);
     json_free(place);
     return is_done;
 }

@@ -15,9 +15,12 @@ struct document {
     struct buffer text, saved;
     char *path, *converted_from, *identity, *draft_path;
     bool is_own;
-    bool has_stale_base; /* The text was begun from an earlier state of the file. */
-    struct arena arena;  /* Holds files. */
+    bool has_stale_base;        /* The text was begun from an earlier state of the file. */
+    struct arena arena;         /* Holds files. */
     struct carried_files files; /* Still to be written beside it. */
+
+    /* They stand until the converted text is saved, which makes it the user's own version. */
+    struct problems translation_problems;
 
     VECTOR(struct change) history;
     size_t applied_count;
@@ -46,7 +49,8 @@ void document_rebuild(struct document *document, struct parsed_text parsed);
 void document_record(struct document *document, struct splices undoing);
 
 /* The owner's map; NULL, with error filled, if there is no such node or edge. */
-const struct tree *document_owner(const struct document *document, struct owner owner, struct error *error);
+const struct tree *document_owner(const struct document *document, struct owner owner,
+                                  struct error *error);
 
 /* An edit changes a copy of the tree in place, and committing splices the difference. */
 struct edit {
@@ -66,7 +70,8 @@ struct tree *edit_owner(struct edit *edit, struct owner owner, struct error *err
 struct tree *edit_fresh(struct edit *edit, const struct tree *tree);
 /* The member of map, which is added where the table's order puts it if it is absent. A new or null
  * one becomes an empty collection of this type. */
-struct tree *edit_member(struct edit *edit, struct tree *map, struct field_table table, const char *key, enum tree_type type);
+struct tree *edit_member(struct edit *edit, struct tree *map, struct field_table table,
+                         const char *key, enum tree_type type);
 /* The workflow's "nodes" or "edges"; NULL, with error filled, if it is no list. */
 struct tree *edit_section(struct edit *edit, const char *key, struct error *error);
 /* Makes target equal to value, and keeps the parts of it that are equal already. */
@@ -84,6 +89,8 @@ struct field_place {
 
 struct field_place field_place_of(const struct document *document, struct owner owner);
 struct field_place field_place_step(struct field_place place, const char *key);
-struct field_place field_place_at(const struct document *document, struct owner owner, const char *const *keys);
+struct field_place field_place_at(const struct document *document, struct owner owner,
+                                  const char *const *keys);
 /* As document_set; value is a tree of any text. */
-bool document_set_tree(struct document *document, struct owner owner, const char *const *keys, const struct tree *value, struct error *error);
+bool document_set_tree(struct document *document, struct owner owner, const char *const *keys,
+                       const struct tree *value, struct error *error);

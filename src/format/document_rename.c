@@ -11,7 +11,8 @@ struct renaming {
     const struct map *new_ids;
 };
 
-static void rename_in_map(const struct renaming *renaming, struct field_table table, struct tree *map);
+static void rename_in_map(const struct renaming *renaming, struct field_table table,
+                          struct tree *map);
 
 static void set_text(const struct renaming *renaming, struct tree *scalar, const char *text)
 {
@@ -25,7 +26,8 @@ static void rename_id(const struct renaming *renaming, struct tree *scalar)
         set_text(renaming, scalar, new_id);
 }
 
-static struct expr_references references_in(struct arena *arena, const char *text, bool is_expression)
+static struct expr_references references_in(struct arena *arena, const char *text,
+                                            bool is_expression)
 {
     if (is_expression) {
         const struct expr *expr = expr_parse(arena, text, NOWHERE, NULL);
@@ -35,7 +37,8 @@ static struct expr_references references_in(struct arena *arena, const char *tex
     return template ? template_references(template) : (struct expr_references){ 0 };
 }
 
-static void rename_references(const struct renaming *renaming, struct tree *scalar, bool is_expression)
+static void rename_references(const struct renaming *renaming, struct tree *scalar,
+                              bool is_expression)
 {
     if (!strstr(scalar->text, "nodes"))
         return;
@@ -59,10 +62,12 @@ static void rename_references(const struct renaming *renaming, struct tree *scal
     buffer_free(&text);
 }
 
-static void rename_in_value(const struct renaming *renaming, const struct field *field, struct tree *value)
+static void rename_in_value(const struct renaming *renaming, const struct field *field,
+                            struct tree *value)
 {
-    bool may_be_template = field->type == FIELD_TEMPLATE || field->type == FIELD_CHOICE ||
-                           (!field_is_text(field) && field->type != FIELD_JSON && field->type != FIELD_WORKFLOW);
+    bool may_be_template =
+        field->type == FIELD_TEMPLATE || field->type == FIELD_CHOICE ||
+        (!field_is_text(field) && field->type != FIELD_JSON && field->type != FIELD_WORKFLOW);
     if (field->type == FIELD_OBJECT && value->type == TREE_MAP) {
         rename_in_map(renaming, FIELDS_OF(field), value);
     } else if (field->type == FIELD_OBJECT) {
@@ -78,13 +83,15 @@ static void rename_in_value(const struct renaming *renaming, const struct field 
     }
 }
 
-static void rename_in_map(const struct renaming *renaming, struct field_table table, struct tree *map)
+static void rename_in_map(const struct renaming *renaming, struct field_table table,
+                          struct tree *map)
 {
     TREE_EACH (member, map && map->type == TREE_MAP ? map : NULL) {
         const struct field *field = field_find(table, member->key);
         if (!field)
             continue;
-        if (field->shape == FIELD_ONE || (field->shape == FIELD_LIST && member->type != TREE_LIST)) {
+        if (field->shape == FIELD_ONE ||
+            (field->shape == FIELD_LIST && member->type != TREE_LIST)) {
             rename_in_value(renaming, field, member);
             continue;
         }
@@ -117,7 +124,8 @@ void edit_rename(struct edit *edit, const struct map *new_ids)
     struct renaming renaming = { &edit->arena, new_ids };
     rename_in_map(&renaming, workflow_fields, edit->scope);
     TREE_EACH (node, tree_get(edit->scope, "nodes")) {
-        const struct node_kind *kind = kind_find(edit->document->options.kinds, tree_text(tree_get(node, "type")));
+        const struct node_kind *kind =
+            kind_find(edit->document->options.kinds, tree_text(tree_get(node, "type")));
         rename_id(&renaming, tree_get(node, "id"));
         rename_in_map(&renaming, node_fields, node);
         if (kind)

@@ -19,7 +19,8 @@ static const struct field *scalar_field(struct field_place place)
     return place.field ? place.field : &anything;
 }
 
-static struct tree *read_typed(struct arena *arena, struct field_place place, const char *text, struct error *error)
+static struct tree *read_typed(struct arena *arena, struct field_place place, const char *text,
+                               struct error *error)
 {
     const struct field *field = scalar_field(place);
     if (field && field == place.field && field_is_text(field) && !place.is_whole)
@@ -43,7 +44,8 @@ static struct tree *read_typed(struct arena *arena, struct field_place place, co
     return tree_new_text(arena, NOWHERE, text);
 }
 
-static bool check_value(struct field_place place, const struct tree *value, bool is_in_config, struct error *error)
+static bool check_value(struct field_place place, const struct tree *value, bool is_in_config,
+                        struct error *error)
 {
     if (!place.field)
         return true;
@@ -52,15 +54,19 @@ static bool check_value(struct field_place place, const struct tree *value, bool
     struct tree member = *value, map = { .type = TREE_MAP };
     tree_add(&map, field.key, &member);
     struct problems problems = { 0 };
-    struct config_reading reading = { .table = { &field, 1 }, .owner = "this", .problems = &problems, .will_be_expanded = is_in_config };
+    struct config_reading reading = { .table = { &field, 1 },
+                                      .owner = "this",
+                                      .problems = &problems,
+                                      .will_be_expanded = is_in_config };
     json_free(config_read(&reading, &map));
-    bool is_valid = !problems.count || error_set(error, ERROR_INVALID, "%s", problems.items[0].message);
+    bool is_valid =
+        !problems.count || error_set(error, ERROR_INVALID, "%s", problems.items[0].message);
     problems_free(&problems);
     return is_valid;
 }
 
-static bool set_from_text(struct document *document, struct owner owner, const char *const *keys, const char *text,
-                          bool is_checked, struct error *error)
+static bool set_from_text(struct document *document, struct owner owner, const char *const *keys,
+                          const char *text, bool is_checked, struct error *error)
 {
     struct arena arena = { 0 };
     struct field_place place = field_place_at(document, owner, keys);
@@ -75,7 +81,8 @@ static bool set_from_text(struct document *document, struct owner owner, const c
     return is_done;
 }
 
-bool document_set_text(struct document *document, struct owner owner, const char *const *keys, const char *text, struct error *error)
+bool document_set_text(struct document *document, struct owner owner, const char *const *keys,
+                       const char *text, struct error *error)
 {
     return set_from_text(document, owner, keys, text, false, error);
 }
@@ -88,18 +95,22 @@ static bool refuse_key(struct field_place place, const char *key, struct error *
     for (size_t i = 0; i < place.table.count; i++)
         suggestion_offer(&suggestion, place.table.fields[i].key);
     if (suggestion.best)
-        return error_set(error, ERROR_INVALID, "unknown key \"%s\"; did you mean \"%s\"?", key, suggestion.best);
+        return error_set(error, ERROR_INVALID, "unknown key \"%s\"; did you mean \"%s\"?", key,
+                         suggestion.best);
     return error_set(error, ERROR_INVALID, "unknown key \"%s\"", key);
 }
 
-static bool split_key(struct field_place place, const char *dotted, struct text_list *keys, struct error *error)
+static bool split_key(struct field_place place, const char *dotted, struct text_list *keys,
+                      struct error *error)
 {
     for (const char *rest = dotted; *rest; rest += *rest == '.') {
         /* The keys of a map such as "set" may hold dots themselves. */
-        bool takes_rest = place.is_whole && place.field->shape == FIELD_MAP && field_is_text(place.field);
+        bool takes_rest =
+            place.is_whole && place.field->shape == FIELD_MAP && field_is_text(place.field);
         size_t size = takes_rest ? strlen(rest) : strcspn(rest, ".");
         char *key = text_copy_bytes(rest, size);
-        if (place.kind && !text_equal(key, "id") && !text_equal(key, "type") && !text_equal(key, "config") && field_find(FIELDS_OF(place.kind), key)) {
+        if (place.kind && !text_equal(key, "id") && !text_equal(key, "type") &&
+            !text_equal(key, "config") && field_find(FIELDS_OF(place.kind), key)) {
             text_list_add(keys, "config");
             place = field_place_step(place, "config");
         }
@@ -113,7 +124,8 @@ static bool split_key(struct field_place place, const char *dotted, struct text_
     return keys->count || error_set(error, ERROR_INVALID, "name a key");
 }
 
-bool document_set_typed(struct document *document, struct owner owner, const char *key, const char *text, struct error *error)
+bool document_set_typed(struct document *document, struct owner owner, const char *key,
+                        const char *text, struct error *error)
 {
     if (owner.type == OWNER_NODE && text_equal(key, "id"))
         return document_rename_node(document, owner.node, text, error);
@@ -123,7 +135,8 @@ bool document_set_typed(struct document *document, struct owner owner, const cha
     bool is_done = split_key(field_place_of(document, owner), key, &list, error);
     const char *const *keys = (const char *const *)list.items;
     if (is_done)
-        is_done = *text ? set_from_text(document, owner, keys, text, true, error) : document_remove(document, owner, keys, error);
+        is_done = *text ? set_from_text(document, owner, keys, text, true, error)
+                        : document_remove(document, owner, keys, error);
     text_list_free(&list);
     return is_done;
 }

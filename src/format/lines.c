@@ -42,7 +42,8 @@ int line_column(const struct buffer *text, size_t offset)
 bool line_begins_at(const struct buffer *text, size_t offset)
 {
     offset = skip_blanks_back(text, offset);
-    return offset == utf8_bom_size(buffer_text(text), text->size) || is_break(text->bytes[offset - 1]);
+    return offset == utf8_bom_size(buffer_text(text), text->size) ||
+           is_break(text->bytes[offset - 1]);
 }
 
 bool line_ends_at(const struct buffer *text, size_t offset)
@@ -88,7 +89,8 @@ size_t lines_with_comments_above(const struct buffer *text, size_t offset, size_
 {
     size_t start = line_start(text, offset);
     while (start > floor && is_break(text->bytes[start - 1])) {
-        bool is_crlf = start > 1 && text->bytes[start - 2] == '\r' && text->bytes[start - 1] == '\n';
+        bool is_crlf =
+            start > 1 && text->bytes[start - 2] == '\r' && text->bytes[start - 1] == '\n';
         size_t above = line_start(text, start - 1 - is_crlf);
         size_t first = skip_blanks(text, above);
         if (text->bytes[first] != '#' || (int)(first - above) != line_column(text, offset))
@@ -101,7 +103,8 @@ size_t lines_with_comments_above(const struct buffer *text, size_t offset, size_
 size_t lines_with_comments_below(const struct buffer *text, size_t offset, int indent)
 {
     size_t end = line_after(text, offset);
-    while (lines_byte(text, skip_blanks(text, end)) == '#' && (int)(skip_blanks(text, end) - end) > indent)
+    while (lines_byte(text, skip_blanks(text, end)) == '#' &&
+           (int)(skip_blanks(text, end) - end) > indent)
         end = line_after(text, end);
     return end;
 }

@@ -51,6 +51,12 @@ struct workflow *loader_build_native(struct loader *loader, struct tree *source,
     return workflow;
 }
 
+void problems_copy(struct problems *to, const struct problems *from, size_t first)
+{
+    for (size_t i = first; i < from->count; i++)
+        problems_add(to, from->items[i].code, from->items[i].pos, "%s", from->items[i].message);
+}
+
 struct workflow *loader_build(struct loader *loader, struct import *import, const char *path)
 {
     import_fn *translate = importers[source_dialect(import->document)];
@@ -59,7 +65,10 @@ struct workflow *loader_build(struct loader *loader, struct import *import, cons
                      "weir cannot read this dialect");
         return NULL;
     }
+    struct problems *problems = loader->problems;
+    size_t first = problems->count;
     struct tree *source = translate(import);
+    problems_copy(&loader->origin->translation_problems, problems, first);
     return source ? loader_build_native(loader, source, path, import->folder) : NULL;
 }
 
@@ -78,12 +87,14 @@ static const char *folder_of_root(struct arena *arena, const char *path)
     return arena_adopt(arena, folder, free);
 }
 
-static void origin_release(void *origin)
+static void origin_release(void *object)
 {
-    text_list_free(&((struct workflow_origin *)origin)->subgraph_files);
+    struct workflow_origin *origin = object;
+    text_list_free(&origin->subgraph_files);
+    problems_free(&origin->translation_problems);
 }
 
-static struct carried_files copy_files(struct arena *arena, struct carried_files files)
+struct carried_files carried_files_copy(struct arena *arena, struct carried_files files)
 {
     struct carried_file *copies = ARENA_ARRAY(arena, struct carried_file, files.count);
     for (size_t i = 0; i < files.count; i++) {
@@ -126,7 +137,7 @@ struct workflow *load_root(const struct root_source *source, const struct load_o
         .problems = problems,
         .identity = arena_text(arena, source->identity),
         .origin = arena_adopt(arena, ARENA_NEW(arena, struct workflow_origin), origin_release),
-        .files = copy_files(arena, source->files),
+        .files = carried_files_copy(arena, source->files),
     };
     loader.origin->dialect = source_dialect(source->document);
     loader.origin->folder = folder_of_root(arena, source->path);

@@ -13,12 +13,18 @@ struct workflow_origin {
     const char *folder; /* Where the root was loaded from, even once it is unpacked. */
     /* The real paths of the files that were read from disk for subgraphs. */
     struct text_list subgraph_files;
+    /* What the importers found, which the native tree no longer shows. */
+    struct problems translation_problems;
 };
 
 struct carried_files {
     const struct carried_file *items;
     size_t count;
 };
+
+struct carried_files carried_files_copy(struct arena *arena, struct carried_files files);
+/* Adds copies of the problems from index first on. */
+void problems_copy(struct problems *to, const struct problems *from, size_t first);
 
 struct loader {
     struct arena *arena;

@@ -12,7 +12,9 @@ void splices_swap(struct splices *splices, struct buffer *text)
     size_t copied = 0;
     VECTOR_EACH (splice, splices) {
         buffer_add(&result, bytes + copied, splice->offset - copied);
-        struct splice inverse = { result.size, splice->size, text_copy_bytes(bytes + splice->offset, splice->removed), splice->removed };
+        struct splice inverse = { result.size, splice->size,
+                                  text_copy_bytes(bytes + splice->offset, splice->removed),
+                                  splice->removed };
         buffer_add(&result, splice->bytes, splice->size);
         copied = splice->offset + splice->removed;
         free(splice->bytes);
@@ -33,7 +35,8 @@ struct splices splices_between(const struct buffer *text, const char *bytes, siz
     struct splices splices = { 0 };
     size_t removed = text->size - head - tail, added = size - head - tail;
     if (removed || added)
-        VECTOR_PUSH(&splices, (struct splice){ head, removed, text_copy_bytes(bytes + head, added), added });
+        VECTOR_PUSH(&splices,
+                    (struct splice){ head, removed, text_copy_bytes(bytes + head, added), added });
     return splices;
 }
 

@@ -1,4 +1,5 @@
-/* Changes to a text as lists of splices, and the splices that turn one tree's text into another's. */
+/* Changes to a text as lists of splices, and the splices that turn one tree's text into another's.
+ */
 #pragma once
 
 #include "weir/model/tree.h"

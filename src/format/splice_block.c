@@ -5,10 +5,10 @@ struct block {
     struct plan *plan;
     bool is_list;
     int indent;
-    bool has_gaps;      /* Blank lines lie between its items. */
-    bool has_member;    /* One stands before the next step in the new text. */
-    size_t value_end;   /* Of the last old member passed, */
-    size_t lines_end;   /* and of its lines; 0 before the first. */
+    bool has_gaps;            /* Blank lines lie between its items. */
+    bool has_member;          /* One stands before the next step in the new text. */
+    size_t value_end;         /* Of the last old member passed, */
+    size_t lines_end;         /* and of its lines; 0 before the first. */
     const struct tree *model; /* The old member that a new one should look like. */
 };
 
@@ -21,7 +21,8 @@ static size_t start_of(const struct block *block, const struct tree *old)
 static size_t lines_start_of(const struct block *block, size_t start)
 {
     const struct buffer *text = block->plan->text;
-    return block->is_list ? lines_with_comments_above(text, start, block->lines_end) : line_start(text, start);
+    return block->is_list ? lines_with_comments_above(text, start, block->lines_end)
+                          : line_start(text, start);
 }
 
 static bool is_blank_line(const struct buffer *text, size_t offset)
@@ -54,10 +55,12 @@ static void remove_member(struct block *block, const struct tree *old, const str
         /* It shares its line with a dash, which the next member takes over if it can. */
         bool is_next_kept = next && next->old && next->wanted;
         from = is_next_kept ? start : skip_blanks_back(text, start);
-        to = is_next_kept ? skip_blanks(text, skip_blank_lines(text, to)) : line_end(text, old->span.end);
+        to = is_next_kept ? skip_blanks(text, skip_blank_lines(text, to))
+                          : line_end(text, old->span.end);
     } else if (!block->has_member && next && next->old) {
         to = skip_blank_lines(text, to);
-    } else if (gap_start && skip_blank_lines(text, gap_start) == from && (!next || is_blank_line(text, to))) {
+    } else if (gap_start && skip_blank_lines(text, gap_start) == from &&
+               (!next || is_blank_line(text, to))) {
         from = gap_start;
     }
     plan_lose(block->plan, old);
@@ -84,7 +87,8 @@ static void add_member(struct block *block, const struct tree *wanted)
     buffer_add_repeated(&lines, ' ', (size_t)block->indent);
     yaml_write_member(writer, wanted, block->indent);
     buffer_add_text(&lines, has_gap && !block->lines_end ? "\n\n" : "\n");
-    plan_lines(block->plan, block->lines_end ? block->lines_end : place_for_first(block), lines.bytes);
+    plan_lines(block->plan, block->lines_end ? block->lines_end : place_for_first(block),
+               lines.bytes);
     buffer_free(&lines);
 }
 
@@ -93,17 +97,24 @@ void plan_block(struct plan *plan, const struct tree *old, const struct steps *s
     const struct buffer *text = plan->text;
     if (!old->first)
         return;
-    struct block block = { .plan = plan, .is_list = old->type == TREE_LIST, .value_end = old->span.start, .model = old->first };
+    struct block block = { .plan = plan,
+                           .is_list = old->type == TREE_LIST,
+                           .value_end = old->span.start,
+                           .model = old->first };
     block.indent = line_column(text, start_of(&block, old->first));
-    block.has_gaps = block.is_list && old->count > 1 &&
-                     is_blank_line(text, lines_with_comments_below(text, old->first->span.end, block.indent));
+    block.has_gaps =
+        block.is_list && old->count > 1 &&
+        is_blank_line(text, lines_with_comments_below(text, old->first->span.end, block.indent));
     VECTOR_EACH (step, steps) {
         if (!step->old) {
             add_member(&block, step->wanted);
         } else if (!step->wanted) {
-            remove_member(&block, step->old, step + 1 < steps->items + steps->count ? step + 1 : NULL);
+            remove_member(&block, step->old,
+                          step + 1 < steps->items + steps->count ? step + 1 : NULL);
         } else {
-            plan_kept(plan, step, (struct slot){ block.is_list ? SLOT_DASH : SLOT_KEY, start_of(&block, step->old) });
+            plan_kept(
+                plan, step,
+                (struct slot){ block.is_list ? SLOT_DASH : SLOT_KEY, start_of(&block, step->old) });
             pass_member(&block, step->old);
         }
         block.has_member |= step->wanted != NULL;

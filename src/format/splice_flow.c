@@ -21,7 +21,8 @@ static size_t end_with_comma(const struct buffer *text, const struct tree *membe
 
 static bool has_own_lines(const struct buffer *text, const struct tree *member)
 {
-    return line_begins_at(text, start_of(member)) && line_ends_at(text, end_with_comma(text, member));
+    return line_begins_at(text, start_of(member)) &&
+           line_ends_at(text, end_with_comma(text, member));
 }
 
 static void remove_member(struct plan *plan, const struct tree *old, bool is_first)
@@ -52,12 +53,14 @@ static void keep_member(struct plan *plan, const struct step *step, bool needs_c
 }
 
 /* Puts a new member beside a kept one, on a line of its own if that one has one. */
-static void add_member(struct plan *plan, const struct tree *wanted, const struct tree *beside, bool is_after, bool needs_comma)
+static void add_member(struct plan *plan, const struct tree *wanted, const struct tree *beside,
+                       bool is_after, bool needs_comma)
 {
     const struct buffer *text = plan->text;
     bool has_lines = has_own_lines(text, beside);
     int indent = has_lines ? line_column(text, start_of(beside)) : 0;
-    bool spreads = has_lines && (wanted->key || !lines_are_same(text, beside->span.start, beside->span.end));
+    bool spreads =
+        has_lines && (wanted->key || !lines_are_same(text, beside->span.start, beside->span.end));
     struct buffer out = { 0 };
     if (is_after)
         buffer_format(&out, "%c%*s", has_lines ? '\n' : ' ', indent, "");
@@ -89,7 +92,8 @@ void plan_flow(struct plan *plan, const struct steps *steps)
     VECTOR_EACH (step, steps) {
         bool needs_comma = has_final_comma || step < last_staying;
         if (!step->old) {
-            add_member(plan, step->wanted, last_kept ? last_kept : first_kept->old, last_kept, needs_comma);
+            add_member(plan, step->wanted, last_kept ? last_kept : first_kept->old, last_kept,
+                       needs_comma);
         } else if (!step->wanted) {
             remove_member(plan, step->old, !last_kept);
         } else {

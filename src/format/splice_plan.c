@@ -13,7 +13,9 @@ void plan_splice(struct plan *plan, size_t start, size_t end, const char *text)
     VECTOR_PUSH(splices, splice);
     /* They come nearly in order. At one offset, what adds goes before what removes. */
     for (struct splice *at = splices->items + splices->count - 1;
-         at > splices->items && (at[-1].offset > start || (at[-1].offset == start && at[-1].removed)); at--) {
+         at > splices->items &&
+         (at[-1].offset > start || (at[-1].offset == start && at[-1].removed));
+         at--) {
         at[0] = at[-1];
         at[-1] = splice;
     }
@@ -21,7 +23,8 @@ void plan_splice(struct plan *plan, size_t start, size_t end, const char *text)
 
 void plan_lines(struct plan *plan, size_t offset, const char *lines)
 {
-    bool must_end_line = offset == plan->text->size && line_column(plan->text, offset) && !plan->has_ended_last_line;
+    bool must_end_line =
+        offset == plan->text->size && line_column(plan->text, offset) && !plan->has_ended_last_line;
     if (must_end_line) {
         plan_splice(plan, offset, offset, "\n");
         plan->has_ended_last_line = true;
@@ -39,16 +42,19 @@ void plan_lose(struct plan *plan, const struct tree *old)
 
 static int compare_offsets(const void *a, const void *b)
 {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 static bool has_lost_anchor(const struct plan *plan, const struct tree *copy)
 {
-    return plan->lost_anchors.count && bsearch(&copy->span.anchor_at, plan->lost_anchors.items, plan->lost_anchors.count,
-                                               sizeof(uint32_t), compare_offsets);
+    return plan->lost_anchors.count &&
+           bsearch(&copy->span.anchor_at, plan->lost_anchors.items, plan->lost_anchors.count,
+                   sizeof(uint32_t), compare_offsets);
 }
 
-void plan_write_flow(const struct plan *plan, struct buffer *out, const struct tree *value, int indent)
+void plan_write_flow(const struct plan *plan, struct buffer *out, const struct tree *value,
+                     int indent)
 {
     if (!plan->is_json) {
         yaml_write_flow(out, value);
@@ -75,7 +81,8 @@ static void add_text_range(struct buffer *out, const struct buffer *text, size_t
 }
 
 /* Appends " &name", if the value has an anchor that can stay. */
-static void keep_anchor(struct plan *plan, struct buffer *out, const struct tree *old, bool can_stay)
+static void keep_anchor(struct plan *plan, struct buffer *out, const struct tree *old,
+                        bool can_stay)
 {
     const char *anchor = plan->text->bytes + old->span.start;
     if (!can_stay || !old->span.has_anchor || *anchor != '&') {
@@ -87,30 +94,38 @@ static void keep_anchor(struct plan *plan, struct buffer *out, const struct tree
         plan_lose(plan, member);
 }
 
-static void replace_in_flow(struct plan *plan, const struct tree *old, const struct tree *wanted, struct slot slot)
+static void replace_in_flow(struct plan *plan, const struct tree *old, const struct tree *wanted,
+                            struct slot slot)
 {
     struct buffer out = { 0 };
     keep_anchor(plan, &out, old, true);
     buffer_add_byte(&out, ' ');
-    bool spreads = line_begins_at(plan->text, slot.start) && (!old->count || !lines_are_same(plan->text, old->span.start, old->span.end));
+    bool spreads = line_begins_at(plan->text, slot.start) &&
+                   (!old->count || !lines_are_same(plan->text, old->span.start, old->span.end));
     plan_write_flow(plan, &out, wanted, spreads ? line_column(plan->text, slot.start) : -1);
-    bool needs_space = old->span.start && plan->text->bytes[old->span.start - 1] == ':' && !plan->is_json;
+    bool needs_space =
+        old->span.start && plan->text->bytes[old->span.start - 1] == ':' && !plan->is_json;
     plan_splice(plan, old->span.start, old->span.end, out.bytes + !needs_space);
     buffer_free(&out);
 }
 
 /* Appends the comment after "key:" or "key: |", for a value that goes on below. */
-static void take_header_comment(const struct plan *plan, struct buffer *comments, const struct tree *old, size_t after_mark)
+static void take_header_comment(const struct plan *plan, struct buffer *comments,
+                                const struct tree *old, size_t after_mark)
 {
     const struct buffer *text = plan->text;
     size_t end = line_end(text, after_mark);
-    bool starts_below = old->span.style == TREE_LINES || old->span.start > end || (old->span.has_anchor && old->count && old->span.style == TREE_BLOCK);
-    const char *hash = starts_below && end < old->span.end ? memmem(text->bytes + after_mark, end - after_mark, " #", 2) : NULL;
+    bool starts_below = old->span.style == TREE_LINES || old->span.start > end ||
+                        (old->span.has_anchor && old->count && old->span.style == TREE_BLOCK);
+    const char *hash = starts_below && end < old->span.end
+                           ? memmem(text->bytes + after_mark, end - after_mark, " #", 2)
+                           : NULL;
     if (hash)
         add_text_range(comments, text, skip_blanks_back(text, (size_t)(hash - text->bytes)), end);
 }
 
-static void write_in_block(const struct plan *plan, struct buffer *out, const struct tree *old, const struct tree *wanted, struct slot slot)
+static void write_in_block(const struct plan *plan, struct buffer *out, const struct tree *old,
+                           const struct tree *wanted, struct slot slot)
 {
     struct yaml_writer writer = { .out = out, .is_cautious = plan->is_cautious };
     if (old->count && old->span.style == TREE_FLOW)
@@ -123,7 +138,8 @@ static void write_in_block(const struct plan *plan, struct buffer *out, const st
         yaml_write_after_dash(writer, wanted, line_column(plan->text, slot.start));
 }
 
-static void replace_in_block(struct plan *plan, const struct tree *old, const struct tree *wanted, struct slot slot)
+static void replace_in_block(struct plan *plan, const struct tree *old, const struct tree *wanted,
+                             struct slot slot)
 {
     const struct buffer *text = plan->text;
     size_t mark = slot.type == SLOT_KEY ? skip_to_token(text, old->span.key_end) : slot.start;
@@ -142,7 +158,9 @@ static void replace_in_block(struct plan *plan, const struct tree *old, const st
     }
     buffer_splice(&out, first_line_size, 0, buffer_text(&comments), comments.size);
     /* The blanks before a value may line it up with its neighbours. */
-    bool keeps_blanks = *out.bytes == ' ' && !comments.size && old->span.start > start && old->span.start < old->span.end && lines_are_same(text, start, old->span.start);
+    bool keeps_blanks = *out.bytes == ' ' && !comments.size && old->span.start > start &&
+                        old->span.start < old->span.end &&
+                        lines_are_same(text, start, old->span.start);
     plan_splice(plan, keeps_blanks ? old->span.start : start, end, out.bytes + keeps_blanks);
     buffer_free(&out);
     buffer_free(&comments);
@@ -160,7 +178,8 @@ static void replace_root(struct plan *plan, const struct tree *old, const struct
     buffer_free(&out);
 }
 
-static void replace_value(struct plan *plan, const struct tree *old, const struct tree *wanted, struct slot slot)
+static void replace_value(struct plan *plan, const struct tree *old, const struct tree *wanted,
+                          struct slot slot)
 {
     if (slot.type == SLOT_ROOT)
         replace_root(plan, old, wanted);
@@ -177,7 +196,8 @@ static void add_step(struct steps *steps, const struct tree *old, const struct t
 }
 
 /* A << pair can stay, with changed members written after it, unless one of them has to go. */
-static bool can_keep_merge(const struct plan *plan, const struct tree *first_merged, const struct tree *wanted_map)
+static bool can_keep_merge(const struct plan *plan, const struct tree *first_merged,
+                           const struct tree *wanted_map)
 {
     for (const struct tree *old = first_merged; old && old->span.is_merged; old = old->next)
         if (!tree_get(wanted_map, old->key) || has_lost_anchor(plan, old))
@@ -186,20 +206,23 @@ static bool can_keep_merge(const struct plan *plan, const struct tree *first_mer
 }
 
 /* Returns the old member after the pair. */
-static const struct tree *add_merge_steps(const struct plan *plan, struct steps *steps, const struct tree *old_map,
-                                          const struct tree *old, const struct tree *wanted_map)
+static const struct tree *add_merge_steps(const struct plan *plan, struct steps *steps,
+                                          const struct tree *old_map, const struct tree *old,
+                                          const struct tree *wanted_map)
 {
     bool stays = can_keep_merge(plan, old, wanted_map);
     add_step(steps, old, stays ? old : NULL);
     TREE_EACH (wanted, wanted_map)
-        if (wanted->span.is_merged && !(stays && tree_equal(tree_get(old_map, wanted->key), wanted)))
+        if (wanted->span.is_merged &&
+            !(stays && tree_equal(tree_get(old_map, wanted->key), wanted)))
             add_step(steps, NULL, wanted);
     while (old && old->span.is_merged)
         old = old->next;
     return old;
 }
 
-static struct steps list_steps(const struct plan *plan, const struct tree *old_parent, const struct tree *wanted_parent)
+static struct steps list_steps(const struct plan *plan, const struct tree *old_parent,
+                               const struct tree *wanted_parent)
 {
     struct steps steps = { 0 };
     const struct tree *old = old_parent->first, *wanted = wanted_parent->first;
@@ -221,7 +244,8 @@ static struct steps list_steps(const struct plan *plan, const struct tree *old_p
     return steps;
 }
 
-static bool must_replace(const struct plan *plan, const struct tree *old, const struct tree *wanted, struct slot slot)
+static bool must_replace(const struct plan *plan, const struct tree *old, const struct tree *wanted,
+                         struct slot slot)
 {
     if (old->span.is_alias)
         return has_lost_anchor(plan, old) || !tree_equal(old, wanted);
@@ -230,15 +254,18 @@ static bool must_replace(const struct plan *plan, const struct tree *old, const 
     /* A | scalar takes in the blank lines, deep comments and last line break that come after it. */
     if (old->type == TREE_SCALAR)
         return !tree_equal(old, wanted) ||
-               (plan->is_cautious && old->span.style == TREE_LINES && (old->span.end == plan->text->size || text_ends_with(old->text, "\n\n")));
+               (plan->is_cautious && old->span.style == TREE_LINES &&
+                (old->span.end == plan->text->size || text_ends_with(old->text, "\n\n")));
     if (old->span.style == TREE_BLOCK)
         return !wanted->count && slot.type != SLOT_ROOT;
     /* A script is unreadable on one line, so the braces around it give way. */
     bool is_in_block = slot.type == SLOT_KEY || slot.type == SLOT_DASH;
-    return is_in_block && lines_are_same(plan->text, old->span.start, old->span.end) && tree_has_lines(wanted) && !tree_has_lines(old);
+    return is_in_block && lines_are_same(plan->text, old->span.start, old->span.end) &&
+           tree_has_lines(wanted) && !tree_has_lines(old);
 }
 
-static void plan_value(struct plan *plan, const struct tree *old, const struct tree *wanted, struct slot slot)
+static void plan_value(struct plan *plan, const struct tree *old, const struct tree *wanted,
+                       struct slot slot)
 {
     if (must_replace(plan, old, wanted, slot)) {
         replace_value(plan, old, wanted, slot);
@@ -281,7 +308,9 @@ static const char *line_break_of(const struct buffer *text)
 struct splices splices_plan(const struct splice_request *request)
 {
     struct plan plan = {
-        .text = request->text, .is_json = request->is_json, .is_cautious = request->is_cautious,
+        .text = request->text,
+        .is_json = request->is_json,
+        .is_cautious = request->is_cautious,
         .line_break = line_break_of(request->text),
     };
     plan_value(&plan, request->old, request->wanted, (struct slot){ SLOT_ROOT, 0 });

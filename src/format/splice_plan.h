@@ -39,7 +39,8 @@ void plan_kept(struct plan *plan, const struct step *step, struct slot slot);
 /* Notes the anchors within a value that goes. */
 void plan_lose(struct plan *plan, const struct tree *old);
 /* Appends a value for a flow collection; JSON spreads over lines at indent, unless that is -1. */
-void plan_write_flow(const struct plan *plan, struct buffer *out, const struct tree *value, int indent);
+void plan_write_flow(const struct plan *plan, struct buffer *out, const struct tree *value,
+                     int indent);
 void plan_write_key(const struct plan *plan, struct buffer *out, const char *key);
 
 void plan_block(struct plan *plan, const struct tree *old, const struct steps *steps);

@@ -8,16 +8,17 @@
 
 #include "carried.h"
 #include "weir/format/bundle.h"
-#include "weir/format/yaml.h"
 #include "weir/os/files.h"
+#include "yaml_write.h"
 
 static bool make_folders(struct unpacking *unpacking, const char *folder, struct error *error)
 {
     if (folder_exists(folder))
         return true;
     char *parent = path_folder(folder);
-    bool is_made = make_folders(unpacking, parent, error) &&
-                   (mkdir(folder, 0777) == 0 || error_from_errno(error, "cannot make the folder %s", folder));
+    bool is_made =
+        make_folders(unpacking, parent, error) &&
+        (mkdir(folder, 0777) == 0 || error_from_errno(error, "cannot make the folder %s", folder));
     if (is_made)
         text_list_add(&unpacking->folders, folder);
     free(parent);
@@ -25,7 +26,8 @@ static bool make_folders(struct unpacking *unpacking, const char *folder, struct
 }
 
 /* path is absolute and resolved. */
-static bool create_file(struct unpacking *unpacking, const char *path, const struct carried_file *file, struct error *error)
+static bool create_file(struct unpacking *unpacking, const char *path,
+                        const struct carried_file *file, struct error *error)
 {
     char *folder = path_folder(path);
     bool has_folder = make_folders(unpacking, folder, error);
@@ -34,11 +36,13 @@ static bool create_file(struct unpacking *unpacking, const char *path, const str
         return false;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->is_executable ? 0777 : 0666);
     if (fd < 0 && errno == EEXIST)
-        return error_set(error, ERROR_CONFLICT, "%s already exists, and weir overwrites nothing", path);
+        return error_set(error, ERROR_CONFLICT, "%s already exists, and weir overwrites nothing",
+                         path);
     if (fd < 0)
         return error_from_errno(error, "cannot write %s", path);
     text_list_add(&unpacking->files, path);
-    bool is_written = fd_write_all(fd, file->bytes, file->size) || error_from_errno(error, "cannot write %s", path);
+    bool is_written = fd_write_all(fd, file->bytes, file->size) ||
+                      error_from_errno(error, "cannot write %s", path);
     return (close(fd) == 0 || error_from_errno(error, "cannot write %s", path)) && is_written;
 }
 
@@ -46,23 +50,29 @@ static bool is_there_already(const char *path, const struct carried_file *file)
 {
     struct stat status;
     struct hash hash;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size == file->size &&
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           (size_t)status.st_size == file->size &&
            (!file->is_executable || status.st_mode & S_IXUSR) && file_hash(path, &hash, NULL) &&
            text_equal(hash.hex, hash_bytes(file->bytes, file->size).hex);
 }
 
-static bool unpack_file(struct unpacking *unpacking, const char *real_folder, const struct carried_file *file, struct error *error)
+static bool unpack_file(struct unpacking *unpacking, const char *real_folder,
+                        const struct carried_file *file, struct error *error)
 {
     char *path = path_join(real_folder, file->path), *real_path = path_resolve(path);
-    bool is_done = text_equal(path, real_path) ||
-                   error_set(error, ERROR_CONFLICT, "%s leads through a symbolic link, so weir does not write there", path);
-    is_done = is_done && (is_there_already(path, file) || create_file(unpacking, path, file, error));
+    bool is_done =
+        text_equal(path, real_path) ||
+        error_set(error, ERROR_CONFLICT,
+                  "%s leads through a symbolic link, so weir does not write there", path);
+    is_done =
+        is_done && (is_there_already(path, file) || create_file(unpacking, path, file, error));
     free(real_path);
     free(path);
     return is_done;
 }
 
-bool unpack_files(struct unpacking *unpacking, struct carried_files files, const char *folder, struct error *error)
+bool unpack_files(struct unpacking *unpacking, struct carried_files files, const char *folder,
+                  struct error *error)
 {
     char *real_folder = path_resolve(folder);
     bool is_done = true;
@@ -87,15 +97,30 @@ static struct carried_files files_of(const struct workflow *root)
     return (struct carried_files){ root->files, root->file_count };
 }
 
-bool workflow_import(const struct workflow *root, const char *path, struct text_list *written, struct error *error)
+void unpack_write_native(struct buffer *out, const struct workflow *root)
+{
+    const struct problems *problems = &root->origin->translation_problems;
+    VECTOR_EACH (problem, problems) {
+        buffer_format(out, "# %s line %d of the original: ",
+                      problem->code == ERROR_WARNING ? "Note on" : "Not translated, from",
+                      problem->pos.line);
+        yaml_write_comment(out, problem->message);
+        buffer_add_text(out, problem + 1 < problems->items + problems->count ? "\n" : "\n\n");
+    }
+    yaml_write(out, root->source);
+}
+
+bool workflow_import(const struct workflow *root, const char *path, struct text_list *written,
+                     struct error *error)
 {
     struct buffer text = { 0 };
-    yaml_write(&text, root->source);
+    unpack_write_native(&text, root);
     struct carried_file file = { .bytes = text.bytes, .size = text.size };
     struct unpacking unpacking = { 0 };
     char *folder = path_folder(path), *real_folder = path_resolve(folder);
     char *real_path = path_join(real_folder, path_name(path));
-    bool is_done = create_file(&unpacking, real_path, &file, error) && unpack_files(&unpacking, files_of(root), folder, error);
+    bool is_done = create_file(&unpacking, real_path, &file, error) &&
+                   unpack_files(&unpacking, files_of(root), folder, error);
     for (size_t i = 0; is_done && i < unpacking.files.count; i++) {
         const char *name = path_below(real_folder, unpacking.files.items[i]);
         text_list_give(written, text_format("%.*s%s", (int)(path_name(path) - path), path, name));
@@ -108,7 +133,8 @@ bool workflow_import(const struct workflow *root, const char *path, struct text_
     return is_done;
 }
 
-/* Data is never bundled, so what lies beside the bundle under a name that a node reads is linked. */
+/* Data is never bundled, so what lies beside the bundle under a name that a node reads is linked.
+ */
 static void link_data_files(const struct workflow *root, const char *folder)
 {
     struct arena arena = { 0 };
@@ -118,12 +144,16 @@ static void link_data_files(const struct workflow *root, const char *folder)
     VECTOR_EACH (need, &needs) {
         if (need->type != NEED_DATA_FILE || !need->name)
             continue;
-        char *link = arena_adopt(&arena, path_normalize(arena_adopt(&arena, path_join(need->workflow->folder, need->name), free)), free);
+        char *link = arena_adopt(&arena,
+                                 path_normalize(arena_adopt(
+                                     &arena, path_join(need->workflow->folder, need->name), free)),
+                                 free);
         const char *relative = path_below(folder, link);
         if (!relative || carried_path_fault(relative))
             continue;
         const char *target = arena_adopt(&arena, path_join(root->home, relative), free);
-        if (file_exists(target) && !folder_exists(target) && make_folders(&unpacking, arena_adopt(&arena, path_folder(link), free), NULL))
+        if (file_exists(target) && !folder_exists(target) &&
+            make_folders(&unpacking, arena_adopt(&arena, path_folder(link), free), NULL))
             (void)!symlink(target, link);
     }
     unpack_end(&unpacking, true);
@@ -140,12 +170,14 @@ bool bundle_unpack(struct workflow *root, const char *folder, struct error *erro
     unpack_end(&unpacking, is_done);
     if (!is_done)
         return false;
-    const char *old_folder = root->folder, *new_folder = arena_adopt(root->arena, path_resolve(folder), free);
+    const char *old_folder = root->folder,
+               *new_folder = arena_adopt(root->arena, path_resolve(folder), free);
     for (size_t i = 0; i < root->all_count; i++) {
         struct workflow *workflow = (struct workflow *)root->all[i];
         const char *below = path_below(old_folder, workflow->folder);
         if (below)
-            workflow->folder = *below ? arena_adopt(root->arena, path_join(new_folder, below), free) : new_folder;
+            workflow->folder =
+                *below ? arena_adopt(root->arena, path_join(new_folder, below), free) : new_folder;
     }
     link_data_files(root, new_folder);
     return true;

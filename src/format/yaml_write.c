@@ -14,7 +14,8 @@
 static bool is_printable(int32_t c)
 {
     bool breaks_line = c == 0x2028 || c == 0x2029;
-    return c >= ' ' && !(c >= 0x7F && c <= 0x9F) && !breaks_line && c != 0xFEFF && c != 0xFFFE && c != 0xFFFF;
+    return c >= ' ' && !(c >= 0x7F && c <= 0x9F) && !breaks_line && c != 0xFEFF && c != 0xFFFE &&
+           c != 0xFFFF;
 }
 
 static bool is_all_printable(const char *text, const char *also)
@@ -31,11 +32,13 @@ static bool is_all_printable(const char *text, const char *also)
 static bool can_be_plain(const char *text, bool is_in_flow)
 {
     size_t size = strlen(text);
-    bool is_option = text[0] == '-' && (isalpha((unsigned char)text[1]) || (text[1] == '-' && isalpha((unsigned char)text[2])));
-    if (plain_json_type(text) != JSON_TEXT || (strchr("-?:,[]{}#&*!|>'\"%@` ", *text) && !is_option))
+    bool is_option = text[0] == '-' && (isalpha((unsigned char)text[1]) ||
+                                        (text[1] == '-' && isalpha((unsigned char)text[2])));
+    if (plain_json_type(text) != JSON_TEXT ||
+        (strchr("-?:,[]{}#&*!|>'\"%@` ", *text) && !is_option))
         return false;
-    if (strchr(": ", text[size - 1]) || strstr(text, ": ") || strstr(text, " #") || text_equal(text, "<<") ||
-        text_starts_with(text, "..."))
+    if (strchr(": ", text[size - 1]) || strstr(text, ": ") || strstr(text, " #") ||
+        text_equal(text, "<<") || text_starts_with(text, "..."))
         return false;
     return !(is_in_flow && strpbrk(text, ",[]{}:?")) && is_all_printable(text, "");
 }
@@ -43,7 +46,8 @@ static bool can_be_plain(const char *text, bool is_in_flow)
 /* Text to weir, but a boolean to the many tools that read YAML 1.1. */
 static bool is_old_boolean(const char *text)
 {
-    return !strcasecmp(text, "yes") || !strcasecmp(text, "no") || !strcasecmp(text, "on") || !strcasecmp(text, "off");
+    return !strcasecmp(text, "yes") || !strcasecmp(text, "no") || !strcasecmp(text, "on") ||
+           !strcasecmp(text, "off");
 }
 
 static void write_double_quoted(struct buffer *out, const char *text)
@@ -64,6 +68,15 @@ static void write_double_quoted(struct buffer *out, const char *text)
     buffer_add_byte(out, '"');
 }
 
+void yaml_write_comment(struct buffer *out, const char *text)
+{
+    int32_t c;
+    for (size_t left = strlen(text), size; left; text += size, left -= size) {
+        size = utf8_next(text, left, &c);
+        buffer_add_codepoint(out, is_printable(c) ? c : ' ');
+    }
+}
+
 static void write_quoted(struct buffer *out, const char *text, enum tree_style style)
 {
     bool wants_single = style == TREE_SINGLE || (style != TREE_DOUBLE && strpbrk(text, "\"\\"));
@@ -82,7 +95,8 @@ void yaml_write_scalar(struct buffer *out, const struct tree *scalar, bool is_in
     enum tree_style style = scalar->span.style;
     if (scalar->is_plain && plain_json_type(text) != JSON_TEXT)
         buffer_add_text(out, *text ? text : "null");
-    else if (style != TREE_SINGLE && style != TREE_DOUBLE && can_be_plain(text, is_in_flow) && !is_old_boolean(text))
+    else if (style != TREE_SINGLE && style != TREE_DOUBLE && can_be_plain(text, is_in_flow) &&
+             !is_old_boolean(text))
         buffer_add_text(out, text);
     else
         write_quoted(out, text, style);
@@ -186,7 +200,8 @@ static bool write_inline(struct yaml_writer writer, const struct tree *tree, int
         write_lines(writer, tree->text, indent);
         return true;
     }
-    if (tree->count && (writer.form == FORM_BLOCK || (writer.form == FORM_FITTING && !suits_flow(tree)) || tree_has_lines(tree)))
+    if (tree->count && (writer.form == FORM_BLOCK ||
+                        (writer.form == FORM_FITTING && !suits_flow(tree)) || tree_has_lines(tree)))
         return false;
     buffer_add_byte(out, ' ');
     if (tree->type == TREE_SCALAR)
@@ -202,7 +217,8 @@ static bool write_inline(struct yaml_writer writer, const struct tree *tree, int
 
 static bool is_section(const struct tree *member)
 {
-    return member->key && (text_equal(member->key, "nodes") || text_equal(member->key, "edges") || text_equal(member->key, "layout"));
+    return member->key && (text_equal(member->key, "nodes") || text_equal(member->key, "edges") ||
+                           text_equal(member->key, "layout"));
 }
 
 static void write_members(struct yaml_writer writer, const struct tree *container, int indent)
@@ -212,7 +228,8 @@ static void write_members(struct yaml_writer writer, const struct tree *containe
     writer.lines_indent = 0;
     TREE_EACH (member, container) {
         if (member != container->first) {
-            bool wants_gap = text_equal(container->key, "nodes") || (indent == 0 && is_section(member));
+            bool wants_gap =
+                text_equal(container->key, "nodes") || (indent == 0 && is_section(member));
             /* A gap after a |+ scalar would become a part of it. */
             if (writer.spaces_out && wants_gap && out->bytes[out->size - 1] != '\n')
                 buffer_add_byte(out, '\n');

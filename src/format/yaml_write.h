@@ -26,5 +26,7 @@ void yaml_write_after_dash(struct yaml_writer writer, const struct tree *item, i
 void yaml_write_member(struct yaml_writer writer, const struct tree *member, int indent);
 /* Appends text, with indent spaces before each line but the first, unless that line is empty. */
 void yaml_write_indented(struct buffer *out, const char *text, int indent);
+/* Appends text with a space for each character that would end or spoil a comment. */
+void yaml_write_comment(struct buffer *out, const char *text);
 /* Whether some text in it has a line break. */
 bool tree_has_lines(const struct tree *tree);

@@ -81,10 +81,13 @@ struct tree *tree_remove_after(struct tree *container, struct tree *previous)
     return member;
 }
 
-void tree_remove_if(struct tree *container, bool (*test)(const struct tree *member, const void *context), const void *context)
+void tree_remove_if(struct tree *container,
+                    bool (*test)(const struct tree *member, const void *context),
+                    const void *context)
 {
     struct tree *previous = NULL;
-    for (struct tree *member = container->first; member; member = previous ? previous->next : container->first) {
+    for (struct tree *member = container->first; member;
+         member = previous ? previous->next : container->first) {
         if (test(member, context))
             tree_remove_after(container, previous);
         else

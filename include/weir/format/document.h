@@ -45,6 +45,10 @@ struct workflow *document_load(const struct document *document, struct problems 
  * path, open node->subgraph->path as another document. */
 bool document_enter(struct document *document, const char *id);
 bool document_leave(struct document *document);
+/* How many are entered. An undo or a reload leaves those that are no longer there. */
+size_t document_depth(const struct document *document);
+/* Loads the same text again, as when a subgraph's file has changed. No undo step. */
+void document_load_again(struct document *document);
 
 enum owner_type { OWNER_WORKFLOW, OWNER_NODE, OWNER_EDGE };
 

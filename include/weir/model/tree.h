@@ -68,7 +68,9 @@ struct tree *tree_remove_after(struct tree *container, struct tree *previous);
 /* Takes out a member that the container is known to have. */
 void tree_take(struct tree *container, const struct tree *member);
 /* Takes out each member for which test is true. */
-void tree_remove_if(struct tree *container, bool (*test)(const struct tree *member, const void *context), const void *context);
+void tree_remove_if(struct tree *container,
+                    bool (*test)(const struct tree *member, const void *context),
+                    const void *context);
 /* A scalar's text, else NULL; also NULL for an absent tree and for null. */
 const char *tree_text(const struct tree *tree);
 /* Absent, or a plain null, ~ or nothing. */
