@@ -27,7 +27,8 @@ def refusal(status, message="no", **headers):
 
 def test_a_bare_file_runs_the_fenced_code_of_a_reply(weir):
     with MockModel("Here:\n```python\nprint(6 * 7)\n```\nDone.") as model:
-        run = weir.run("""
+        run = weir.run(
+            """
             nodes:
               - id: writer
                 type: agent
@@ -41,11 +42,17 @@ def test_a_bare_file_runs_the_fenced_code_of_a_reply(weir):
                 config: {timeout_seconds: 30}
             edges:
               - {from: writer, to: runner}
-            """, "--input", "Multiply.", env={"API_KEY": KEY, "OPENAI_BASE_URL": model.base_url})
+            """,
+            "--input",
+            "Multiply.",
+            env={"API_KEY": KEY, "OPENAI_BASE_URL": model.base_url},
+        )
     assert run["output"] == "42\n"
     assert model.requests[0].headers["authorization"] == f"Bearer {KEY}"
-    assert model.bodies[0]["messages"] == [{"role": "system", "content": "Write Python."},
-                                           {"role": "user", "content": "Multiply."}]
+    assert model.bodies[0]["messages"] == [
+        {"role": "system", "content": "Write Python."},
+        {"role": "user", "content": "Multiply."},
+    ]
 
 
 @pytest.mark.parametrize("streams", [True, False])
@@ -54,43 +61,86 @@ def test_each_protocol_calls_tools_and_reads_split_replies(weir, provider, strea
     def split(turn):
         return lambda request: changed(model.say(request, turn), chunk_size=7)
 
-    calls = [("save_file", {"path": "a.txt", "content": "é\n"}), ("load_file", {"path_or_id": "a.txt"})]
+    calls = [
+        ("save_file", {"path": "a.txt", "content": "é\n"}),
+        ("load_file", {"path_or_id": "a.txt"}),
+    ]
     with MockModel(split(Turn("Saving.", calls)), split("Grüße, 世界!"), streams=streams) as model:
-        run = weir.run(flow(agent(
-            model, provider=provider, api_key="${MY_KEY}", role="Be brief.", prompt="Hi",
-            params={"max_tokens": 50, "temperature": 0.5}, tools=["save_file", "load_file"])),
-            env={"MY_KEY": KEY})
+        run = weir.run(
+            flow(
+                agent(
+                    model,
+                    provider=provider,
+                    api_key="${MY_KEY}",
+                    role="Be brief.",
+                    prompt="Hi",
+                    params={"max_tokens": 50, "temperature": 0.5},
+                    tools=["save_file", "load_file"],
+                )
+            ),
+            env={"MY_KEY": KEY},
+        )
     assert run["output"] == "Grüße, 世界!"
     assert "Grüße, 世界!" in logs(weir)
     request, body = model.requests[1], model.bodies[1]
     assert KEY not in request.target
     if provider == "openai":
         assert [message["role"] for message in body["messages"]] == [
-            "system", "user", "assistant", "tool", "tool"]
-        assert json.loads(body["messages"][2]["tool_calls"][0]["function"]["arguments"]) == calls[0][1]
+            "system",
+            "user",
+            "assistant",
+            "tool",
+            "tool",
+        ]
+        assert (
+            json.loads(body["messages"][2]["tool_calls"][0]["function"]["arguments"]) == calls[0][1]
+        )
         assert body["messages"][4] == {"role": "tool", "content": "é\n", "tool_call_id": "call_2"}
         assert body["tools"][0]["function"]["parameters"]["required"] == ["path", "content"]
     elif provider == "anthropic":
-        assert (request.headers["x-api-key"], body["system"], body["max_tokens"]) == (KEY, "Be brief.", 50)
+        assert (request.headers["x-api-key"], body["system"], body["max_tokens"]) == (
+            KEY,
+            "Be brief.",
+            50,
+        )
         thinking, text, call, _ = body["messages"][1]["content"]
         assert thinking == {"type": "thinking", "thinking": "Let me see.", "signature": "signed"}
         assert (text["text"], call["input"]) == ("Saving.", calls[0][1])
         assert body["messages"][2]["content"][1] == {
-            "type": "tool_result", "content": "é\n", "tool_use_id": "toolu_2", "is_error": False}
+            "type": "tool_result",
+            "content": "é\n",
+            "tool_use_id": "toolu_2",
+            "is_error": False,
+        }
         assert "input_schema" in body["tools"][0]
     else:
-        assert (request.path, request.headers["x-goog-api-key"]) == ("/v1/models/m:streamGenerateContent", KEY)
+        assert (request.path, request.headers["x-goog-api-key"]) == (
+            "/v1/models/m:streamGenerateContent",
+            KEY,
+        )
         assert body["generationConfig"] == {"temperature": 0.5, "maxOutputTokens": 50}
         assert body["contents"][1]["parts"][-1]["thoughtSignature"] == "signed"
         assert body["contents"][2]["parts"][1] == {
-            "functionResponse": {"name": "load_file", "response": {"output": "é\n"}}}
+            "functionResponse": {"name": "load_file", "response": {"output": "é\n"}}
+        }
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)
 def test_tokens_are_priced_against_the_budget(weir, provider):
     with MockModel(*[Turn(calls=[("get_current_time", {})])] * 5) as model:
-        run = weir.run(flow(agent(model, provider=provider, prompt="Go", tools=["get_current_time"],
-                                  price={"input": 100, "output": 1000}, budget_usd=0.39)), exits=1)
+        run = weir.run(
+            flow(
+                agent(
+                    model,
+                    provider=provider,
+                    prompt="Go",
+                    tools=["get_current_time"],
+                    price={"input": 100, "output": 1000},
+                    budget_usd=0.39,
+                )
+            ),
+            exits=1,
+        )
     assert "budget of $0.39" in run["error"]
     assert len(model.requests) == 2
 
@@ -110,8 +160,15 @@ def test_what_can_pass_is_tried_again(weir):
 
     unfinished = event_stream([{"choices": [{"delta": {"content": "Half"}}]}])
     overloaded = event_stream([{"error": {"type": "overloaded_error", "message": "Overloaded"}}])
-    script = [refusal(429), refusal(503), changed(whole(), cut_at=300), changed(whole(), stall_at=300),
-              unfinished, overloaded, "Whole"]
+    script = [
+        refusal(429),
+        refusal(503),
+        changed(whole(), cut_at=300),
+        changed(whole(), stall_at=300),
+        unfinished,
+        overloaded,
+        "Whole",
+    ]
     with MockModel(*script) as model:
         retry = {"max_attempts": 9, "max_wait_seconds": "1ms"}
         run = weir.run(flow(agent(model, prompt="Go", retry=retry, stall_timeout="700ms")))
@@ -130,16 +187,22 @@ def test_retry_after_is_honoured(weir):
     assert moments[1] - moments[0] >= 0.99
 
 
-@pytest.mark.parametrize("reply, words", [
-    (refusal(401, f"Bad key {KEY}"), "HTTP 401: Bad key ***"),
-    (refusal(400, "Too long"), "HTTP 400: Too long"),
-    (Reply({"error": {"message": "Pay up", "code": "insufficient_quota"}}, 429), "Pay up"),
-    (Reply("<html>Welcome</html>"), "check base_url"),
-])
+@pytest.mark.parametrize(
+    "reply, words",
+    [
+        (refusal(401, f"Bad key {KEY}"), "HTTP 401: Bad key ***"),
+        (refusal(400, "Too long"), "HTTP 400: Too long"),
+        (Reply({"error": {"message": "Pay up", "code": "insufficient_quota"}}, 429), "Pay up"),
+        (Reply("<html>Welcome</html>"), "check base_url"),
+    ],
+)
 def test_what_cannot_succeed_is_asked_once(weir, reply, words):
     with MockModel(reply) as model:
-        run = weir.run(flow(agent(model, prompt="Go", keys={"retry": {"attempts": 3}})),
-                       env={"OPENAI_API_KEY": KEY}, exits=1)
+        run = weir.run(
+            flow(agent(model, prompt="Go", keys={"retry": {"attempts": 3}})),
+            env={"OPENAI_API_KEY": KEY},
+            exits=1,
+        )
     assert words in run["error"]
     assert len(model.requests) == 1
 
@@ -153,8 +216,10 @@ def test_retries_run_out(weir):
 def test_a_fallback_gets_none_of_the_first_backends_credentials(weir):
     with MockModel(refusal(402)) as first, MockModel() as second:
         fallback = [{"model": "spare", "base_url": second.base_url}]
-        run = weir.run(flow(agent(first, prompt="Go", api_key="${MY_KEY}", fallback=fallback)),
-                       env={"MY_KEY": KEY})
+        run = weir.run(
+            flow(agent(first, prompt="Go", api_key="${MY_KEY}", fallback=fallback)),
+            env={"MY_KEY": KEY},
+        )
         assert run["output"] == "spare[user:Go]"
         assert "authorization" not in second.requests[0].headers
         first.script.append(refusal(400))
@@ -173,18 +238,28 @@ def test_output_schema_is_sent_checked_and_repaired(weir):
     assert 'lacks the key "n"' in run["error"]
 
 
-@pytest.mark.parametrize("config, keys, expected", [
-    ({}, {}, ["task", "one", "again", "two", "again"]),
-    ({}, {"context_window": 0}, ["again"]),
-    ({"prompt": "Do it"}, {}, ["Do it", "one", "again", "two", "again"]),
-    ({"prompt": "<{{ input }}>"}, {}, ["<task>", "one", "<again>", "two", "<again>"]),
-    ({"prompt": "Do it"}, {"context_window": 0}, ["Do it"]),
-])
+@pytest.mark.parametrize(
+    "config, keys, expected",
+    [
+        ({}, {}, ["task", "one", "again", "two", "again"]),
+        ({}, {"context_window": 0}, ["again"]),
+        ({"prompt": "Do it"}, {}, ["Do it", "one", "again", "two", "again"]),
+        ({"prompt": "<{{ input }}>"}, {}, ["<task>", "one", "<again>", "two", "<again>"]),
+        ({"prompt": "Do it"}, {"context_window": 0}, ["Do it"]),
+    ],
+)
 def test_the_conversation_goes_on_across_visits(weir, config, keys, expected):
     edges = [{"from": "ask", "to": "nag", "max": 2}, {"from": "nag", "to": "ask"}]
     with MockModel("one", "two", "three") as model:
-        weir.run(flow(agent(model, keys=keys, **config), node("nag", "literal", {"content": "again"}),
-                      edges=edges), "--input", "task")
+        weir.run(
+            flow(
+                agent(model, keys=keys, **config),
+                node("nag", "literal", {"content": "again"}),
+                edges=edges,
+            ),
+            "--input",
+            "task",
+        )
     assert [message["content"] for message in model.bodies[2]["messages"]] == expected
 
 
@@ -193,9 +268,15 @@ def test_reflection_reworks_the_first_answer(weir):
     labelled = "=== INPUT FROM TASK (user) ===\n\ntask"
     with MockModel("draft") as model:
         run = weir.run(flow(agent(model, role="R", thinking=thinking)), "--input", "task")
-    assert [message["content"] for message in model.bodies[0]["messages"]] == ["R", "task", labelled]
-    assert run["output"] == ("m[user:Here is a conversation between two roles: "
-                             f"SYSTEM: R\n\nUSER: {labelled}\n\nASSISTANT: draft Improve.]")
+    assert [message["content"] for message in model.bodies[0]["messages"]] == [
+        "R",
+        "task",
+        labelled,
+    ]
+    assert run["output"] == (
+        "m[user:Here is a conversation between two roles: "
+        f"SYSTEM: R\n\nUSER: {labelled}\n\nASSISTANT: draft Improve.]"
+    )
 
 
 def test_two_hundred_calls_are_open_at_once(weir):
@@ -213,11 +294,15 @@ def test_two_hundred_calls_are_open_at_once(weir):
 def test_a_blackboard_is_shared_and_kept(weir):
     board = {"name": "notes", "top_k": 2, "config": {"memory_path": "notes.json", "max_items": 3}}
     with MockModel("first", " second\n", "third") as model:
-        writers = [agent(model, name, prompt="Go", memories=[{**board, "read": False}]) for name in "abc"]
+        writers = [
+            agent(model, name, prompt="Go", memories=[{**board, "read": False}]) for name in "abc"
+        ]
         weir.run(flow(*writers))
         run = weir.run(flow(agent(model, prompt="Go", memories=[board])))
-    assert run["output"] == ("m[user:===== Related Memories =====\n\n--- notes ---\n1. third\n2. second\n"
-                             "\n===== End of Memory =====|user:Go]")
+    assert run["output"] == (
+        "m[user:===== Related Memories =====\n\n--- notes ---\n1. third\n2. second\n"
+        "\n===== End of Memory =====|user:Go]"
+    )
     saved = [item["content_summary"] for item in json.loads(weir.read("notes.json"))]
     assert saved == ["second", "third", run["output"]]
 
@@ -232,10 +317,20 @@ def test_a_file_that_is_no_memory_is_left_alone(weir):
 
 def test_a_simple_memory_recalls_the_similar_exchange(weir):
     with MockModel("They purr.", "They rust.") as model:
-        memory = {"name": "past", "type": "simple", "top_k": 1,
-                  "config": {"embedding": {"base_url": model.base_url}}}
-        run = weir.run(flow(*[agent(model, f"n{number}", prompt=prompt, memories=[memory])
-                              for number, prompt in enumerate(["about cats", "old ships", "more cats"])]))
+        memory = {
+            "name": "past",
+            "type": "simple",
+            "top_k": 1,
+            "config": {"embedding": {"base_url": model.base_url}},
+        }
+        run = weir.run(
+            flow(
+                *[
+                    agent(model, f"n{number}", prompt=prompt, memories=[memory])
+                    for number, prompt in enumerate(["about cats", "old ships", "more cats"])
+                ]
+            )
+        )
     assert "They purr." in run["output"] and "rust" not in run["output"]
 
 
@@ -244,9 +339,16 @@ def test_a_file_memory_embeds_each_chunk_once(weir):
     weir.write("notes/deep/otters.md", b"\xef\xbb\xbfOtters hold hands.\r\n")
     weir.write("notes/otters.txt", "Otters hold nothing.")
     with MockModel() as model:
-        memory = {"name": "docs", "type": "file", "top_k": 1, "config": {
-            "index_path": "index.json", "embedding": {"base_url": model.base_url},
-            "file_sources": [{"path": "notes", "file_types": [".md"]}]}}
+        memory = {
+            "name": "docs",
+            "type": "file",
+            "top_k": 1,
+            "config": {
+                "index_path": "index.json",
+                "embedding": {"base_url": model.base_url},
+                "file_sources": [{"path": "notes", "file_types": [".md"]}],
+            },
+        }
         text = flow(agent(model, prompt="otters hold", memories=[memory]))
         assert "1. Otters hold hands.\n" in weir.run(text)["output"]
         model.requests.clear()
@@ -255,25 +357,53 @@ def test_a_file_memory_embeds_each_chunk_once(weir):
 
 
 def test_check_names_what_is_wrong_or_missing(weir):
-    said = problems(weir, flow(
-        node("a", "agent", {"model": "m", "provider": "opnai"}),
-        node("b", "agent", {"model": "m", "provider": "anthropic", "output_schema": {"n": "integer"}}),
-        node("c", "agent", {"model": "m", "base_url": "file:///etc", "memories": [{"name": "x", "type": "mem0"}],
-                            "tools": ["save_fil", "render_manim", "get_weather", "wait", "utils:All"]}),
-    ), "--trust")
-    for words in ['no provider named "opnai"', "ANTHROPIC_API_KEY", "must be a JSON Schema", "mem0",
-                  "not an http or https", 'did you mean "save_file"', "no video tools", "get_weather",
-                  'two tools are named "wait"']:
+    said = problems(
+        weir,
+        flow(
+            node("a", "agent", {"model": "m", "provider": "opnai"}),
+            node(
+                "b",
+                "agent",
+                {"model": "m", "provider": "anthropic", "output_schema": {"n": "integer"}},
+            ),
+            node(
+                "c",
+                "agent",
+                {
+                    "model": "m",
+                    "base_url": "file:///etc",
+                    "memories": [{"name": "x", "type": "mem0"}],
+                    "tools": ["save_fil", "render_manim", "get_weather", "wait", "utils:All"],
+                },
+            ),
+        ),
+        "--trust",
+    )
+    for words in [
+        'no provider named "opnai"',
+        "ANTHROPIC_API_KEY",
+        "must be a JSON Schema",
+        "mem0",
+        "not an http or https",
+        'did you mean "save_file"',
+        "no video tools",
+        "get_weather",
+        'two tools are named "wait"',
+    ]:
         assert words in said
 
 
 @pytest.mark.parametrize("repairs", [2, 4])
 def test_the_repair_example(weir, repairs):
     weir.copy_example("write-and-repair")
-    script = ["```python\nassert 1 == 2, 'off by one'\n```"] * repairs + ["```python\nprint(29)\n```"]
+    script = ["```python\nassert 1 == 2, 'off by one'\n```"] * repairs + [
+        "```python\nprint(29)\n```"
+    ]
     with MockModel(*script) as model:
         env = {"OPENAI_BASE_URL": model.base_url, "OPENAI_API_KEY": KEY}
-        run = weir.json("run", "write-and-repair.yaml", "--trust", env=env, exits=3 if repairs < 4 else 1)
+        run = weir.json(
+            "run", "write-and-repair.yaml", "--trust", env=env, exits=3 if repairs < 4 else 1
+        )
     assert "off by one" in model.bodies[1]["messages"][-1]["content"]
     assert run["nodes"]["write"]["visits"] == min(repairs, 3) + 1
     if repairs < 4:

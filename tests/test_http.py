@@ -21,18 +21,27 @@ def send(weir, exits=0, text=TEXT, **config):
 
 def test_text_stays_text_in_the_address_and_the_body(weir):
     with MockServer(Reply({"ok": True}, chunk_size=3)) as server:
-        sent = send(weir, url=server.url + "/{{ 'a b?' }}/x?q={{ inputs.text }}&r={{ inputs.text | urlencode }}",
-                    query={"s": "{{ inputs.text }}"}, body={"text": "{{ inputs.text }}", "n": "{{ 1 + 1 }}"})
+        sent = send(
+            weir,
+            url=server.url + "/{{ 'a b?' }}/x?q={{ inputs.text }}&r={{ inputs.text | urlencode }}",
+            query={"s": "{{ inputs.text }}"},
+            body={"text": "{{ inputs.text }}", "n": "{{ 1 + 1 }}"},
+        )
     request = server.requests[0]
     assert (request.method, request.path) == ("POST", "/a%20b%3F/x")
     assert request.query == {"q": TEXT, "r": TEXT, "s": TEXT}
-    assert (request.json, request.headers["content-type"]) == ({"text": TEXT, "n": 2}, "application/json")
+    assert (request.json, request.headers["content-type"]) == (
+        {"text": TEXT, "n": 2},
+        "application/json",
+    )
     assert sent["data"] == {"ok": True}
 
 
 def test_a_value_cannot_add_a_header_or_climb_the_path(weir):
     with MockServer() as server:
-        assert "line break" in send(weir, 1, "a\r\nX-Admin: 1", url=server.url, headers={"X": "{{ inputs.text }}"})
+        assert "line break" in send(
+            weir, 1, "a\r\nX-Admin: 1", url=server.url, headers={"X": "{{ inputs.text }}"}
+        )
         assert "climb" in send(weir, 1, "../admin", url=server.url + "/users/{{ inputs.text }}")
     assert not server.requests
 
@@ -40,21 +49,30 @@ def test_a_value_cannot_add_a_header_or_climb_the_path(weir):
 def test_only_http_and_https(weir):
     weir.write("note", "private")
     url = f"file://{weir.folder}/note"
-    assert "not an http or https" in problems(weir, flow(node("a", "http", {"url": url})), "--trust")
+    assert "not an http or https" in problems(
+        weir, flow(node("a", "http", {"url": url})), "--trust"
+    )
     assert "not an http or https" in send(weir, 1, url, url="{{ inputs.text }}")
     with MockServer(Reply("", 302, {"Location": url})) as server:
         assert "not an http or https" in send(weir, 1, url=server.url)
 
 
-@pytest.mark.parametrize("auth, header, value", [
-    ({"token": "${PASS}"}, "authorization", f"Bearer {TOKEN}"),
-    ({"type": "header", "name": "X-Key", "token": "${PASS}"}, "x-key", TOKEN),
-    ({"type": "basic", "user": "me", "password": "${PASS}"}, "authorization",
-     "Basic " + base64.b64encode(f"me:{TOKEN}".encode()).decode()),
-])
+@pytest.mark.parametrize(
+    "auth, header, value",
+    [
+        ({"token": "${PASS}"}, "authorization", f"Bearer {TOKEN}"),
+        ({"type": "header", "name": "X-Key", "token": "${PASS}"}, "x-key", TOKEN),
+        (
+            {"type": "basic", "user": "me", "password": "${PASS}"},
+            "authorization",
+            "Basic " + base64.b64encode(f"me:{TOKEN}".encode()).decode(),
+        ),
+    ],
+)
 def test_credentials_follow_a_redirect_only_within_their_host(weir, auth, header, value):
     with MockServer(Reply("there")) as other, MockServer(
-            Reply("moved", 307, {"Location": "/next"}), Reply("", 303, {"Location": other.url})) as server:
+        Reply("moved", 307, {"Location": "/next"}), Reply("", 303, {"Location": other.url})
+    ) as server:
         sent = send(weir, url=server.url, auth=auth, headers={"X-Own": "1"}, body="hello")
     assert sent["output"] == "there"
     assert (server.requests[1].headers[header], server.requests[1].body) == (value, b"hello")
@@ -74,7 +92,10 @@ def test_extraction(weir):
     paths = {"output": "$.choices[0].text", "count": "$..n", "absent": "$.nope"}
     with MockServer(Reply({"choices": [{"text": "hi", "n": 2}]}), Reply("plain")) as server:
         sent = send(weir, url=server.url, extract=paths)
-        assert (sent["output"], sent["data"]) == ("hi", {"output": "hi", "count": 2, "absent": None})
+        assert (sent["output"], sent["data"]) == (
+            "hi",
+            {"output": "hi", "count": 2, "absent": None},
+        )
         assert "not JSON" in send(weir, 1, url=server.url, extract=paths)
 
 

@@ -9,8 +9,14 @@ SHA = "a" * 40
 class MockGitHub(MockServer):
     def __init__(self, *script):
         super().__init__(*script)
-        self.issue = {"number": 7, "title": "Bug", "body": None, "state": "open",
-                      "labels": [{"name": "bug"}], "html_url": "issue-url"}
+        self.issue = {
+            "number": 7,
+            "title": "Bug",
+            "body": None,
+            "state": "open",
+            "labels": [{"name": "bug"}],
+            "html_url": "issue-url",
+        }
         self.branches = {"main": SHA, "other": "b" * 40}
         self.pulls = {}
 
@@ -43,18 +49,39 @@ class MockGitHub(MockServer):
     def respond_about_pulls(self, request, rest):
         match request.method, rest:
             case "GET", []:
-                return Reply([pull for head, pull in self.pulls.items() if f"o:{head}" == request.query["head"]])
+                return Reply(
+                    [
+                        pull
+                        for head, pull in self.pulls.items()
+                        if f"o:{head}" == request.query["head"]
+                    ]
+                )
             case "POST", [] if request.json["head"] in self.pulls:
                 errors = [{"message": "A pull request already exists."}]
                 return Reply({"message": "Validation Failed", "errors": errors}, 422)
             case "POST", []:
-                return Reply(self.pulls.setdefault(request.json["head"], {"number": 8, "html_url": "pull-url"}), 201)
+                return Reply(
+                    self.pulls.setdefault(
+                        request.json["head"], {"number": 8, "html_url": "pull-url"}
+                    ),
+                    201,
+                )
             case "GET", ["8"]:
-                return Reply({"number": 8, "title": "Fix", "body": None, "draft": False,
-                              "head": {"ref": "fix", "sha": SHA, "repo": {}}, "base": {"ref": "main", "sha": SHA}})
+                return Reply(
+                    {
+                        "number": 8,
+                        "title": "Fix",
+                        "body": None,
+                        "draft": False,
+                        "head": {"ref": "fix", "sha": SHA, "repo": {}},
+                        "base": {"ref": "main", "sha": SHA},
+                    }
+                )
             case "GET", ["8", "files"]:
                 size, page = int(request.query["per_page"]), int(request.query["page"])
-                files = [{"filename": f"f{number}"} for number in range(130)][(page - 1) * size:page * size]
+                files = [{"filename": f"f{number}"} for number in range(130)][
+                    (page - 1) * size : page * size
+                ]
                 link = f'<{self.url}{request.path}?per_page={size}&page={page + 1}>; rel="next"'
                 return Reply(files, headers={"Link": link} if page * size < 130 else {})
             case "PUT", ["8", "merge"] if request.json["sha"] == SHA:

@@ -18,8 +18,10 @@ class Turn:
     calls: tuple = ()
 
     def argument_texts(self):
-        return [(name, given if isinstance(given, str) else json.dumps(given))
-                for name, given in self.calls]
+        return [
+            (name, given if isinstance(given, str) else json.dumps(given))
+            for name, given in self.calls
+        ]
 
 
 def pieces(text):
@@ -37,23 +39,33 @@ def event_stream(events, newline="\n"):
 
 
 def openai_reply(turn, streams):
-    calls = [{"id": f"call_{number}", "type": "function",
-              "function": {"name": name, "arguments": arguments}}
-             for number, (name, arguments) in enumerate(turn.argument_texts(), 1)]
+    calls = [
+        {
+            "id": f"call_{number}",
+            "type": "function",
+            "function": {"name": name, "arguments": arguments},
+        }
+        for number, (name, arguments) in enumerate(turn.argument_texts(), 1)
+    ]
     reason = "tool_calls" if calls else "stop"
     usage = {"prompt_tokens": INPUT_TOKENS, "completion_tokens": OUTPUT_TOKENS}
     if not streams:
         message = {"role": "assistant", "content": turn.text or (None if calls else "")}
         message.update({"tool_calls": calls} if calls else {})
-        return Reply({"choices": [{"index": 0, "message": message, "finish_reason": reason}],
-                      "usage": usage})
+        return Reply(
+            {"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage}
+        )
     deltas = [{"role": "assistant"}] + [{"content": piece} for piece in pieces(turn.text)]
     for index, call in enumerate(calls):
         opening = {**call, "index": index, "function": {**call["function"], "arguments": ""}}
         deltas.append({"tool_calls": [opening]})
-        deltas += [{"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
-                   for piece in pieces(call["function"]["arguments"])]
-    events = [{"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas]
+        deltas += [
+            {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
+            for piece in pieces(call["function"]["arguments"])
+        ]
+    events = [
+        {"choices": [{"index": 0, "delta": delta, "finish_reason": None}]} for delta in deltas
+    ]
     events.append({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]})
     return event_stream([*events, {"choices": [], "usage": usage}, "[DONE]"])
 
@@ -61,8 +73,10 @@ def openai_reply(turn, streams):
 def anthropic_reply(turn, streams):
     blocks = [{"type": "thinking", "thinking": "Let me see.", "signature": "signed"}]
     blocks += [{"type": "text", "text": turn.text}] if turn.text else []
-    blocks += [{"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": arguments}
-               for number, (name, arguments) in enumerate(turn.calls, 1)]
+    blocks += [
+        {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": arguments}
+        for number, (name, arguments) in enumerate(turn.calls, 1)
+    ]
     stop = {"stop_reason": "tool_use" if turn.calls else "end_turn"}
     usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
     if not streams:
@@ -73,30 +87,41 @@ def anthropic_reply(turn, streams):
         kind = block["type"]
         if kind == "tool_use":
             head = {**block, "input": {}}
-            deltas = [{"type": "input_json_delta", "partial_json": piece}
-                      for piece in pieces(json.dumps(block["input"]))]
+            deltas = [
+                {"type": "input_json_delta", "partial_json": piece}
+                for piece in pieces(json.dumps(block["input"]))
+            ]
         else:
             head = {"type": kind, kind: ""}
             deltas = [{"type": f"{kind}_delta", kind: piece} for piece in pieces(block[kind])]
         if kind == "thinking":
             deltas.append({"type": "signature_delta", "signature": block["signature"]})
         events.append({"type": "content_block_start", "index": index, "content_block": head})
-        events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
+        events += [
+            {"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas
+        ]
         events.append({"type": "content_block_stop", "index": index})
-    events.append({"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}})
+    events.append(
+        {"type": "message_delta", "delta": stop, "usage": {"output_tokens": OUTPUT_TOKENS}}
+    )
     return event_stream([*events, {"type": "message_stop"}])
 
 
 def gemini_reply(turn, streams):
     parts = [{"text": "Let me see.", "thought": True}]
     parts += [{"text": piece} for piece in pieces(turn.text)]
-    parts += [{"functionCall": {"name": name, "args": arguments}, "thoughtSignature": "signed"}
-              for name, arguments in turn.calls]
+    parts += [
+        {"functionCall": {"name": name, "args": arguments}, "thoughtSignature": "signed"}
+        for name, arguments in turn.calls
+    ]
     groups = [[part] for part in parts] if streams else [parts]
     events = [{"candidates": [{"content": {"role": "model", "parts": group}}]} for group in groups]
     events[-1]["candidates"][0]["finishReason"] = "STOP"
-    events[-1]["usageMetadata"] = {"promptTokenCount": INPUT_TOKENS, "thoughtsTokenCount": 10,
-                                   "candidatesTokenCount": OUTPUT_TOKENS - 10}
+    events[-1]["usageMetadata"] = {
+        "promptTokenCount": INPUT_TOKENS,
+        "thoughtsTokenCount": 10,
+        "candidatesTokenCount": OUTPUT_TOKENS - 10,
+    }
     return event_stream(events, "\r\n") if streams else Reply(events[0])
 
 
@@ -130,8 +155,14 @@ class MockModel(MockServer):
 
     def answer(self, request):
         if request.path == "/v1/embeddings":
-            return Reply({"data": [{"index": index, "embedding": embed(text)}
-                                   for index, text in enumerate(request.json["input"])]})
+            return Reply(
+                {
+                    "data": [
+                        {"index": index, "embedding": embed(text)}
+                        for index, text in enumerate(request.json["input"])
+                    ]
+                }
+            )
         step = super().answer(request)
         return step if isinstance(step, Reply) else self.say(request, step)
 
