@@ -63,9 +63,8 @@ def git(weir):
         ).stdout.strip()
 
     run("git init -q --bare origin; git init -q -b develop repo", weir.folder)
-    run(
-        "git remote add origin ../origin; git commit -q --allow-empty -m Start; git push -q origin develop"
-    )
+    run("git remote add origin ../origin; git commit -q --allow-empty -m Start")
+    run("git push -q origin develop")
     return run
 
 

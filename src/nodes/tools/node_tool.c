@@ -1,6 +1,7 @@
 #include "node_tool.h"
 
 #include "../service_task.h"
+#include "weir/base/mask.h"
 #include "weir/expr/template.h"
 #include "weir/model/expand.h"
 #include "weir/nodes/registry.h"
@@ -94,6 +95,7 @@ void node_tool_validate(const struct node *node, const struct json *source, stru
     arena_clear(&arena);
 }
 
+/* The runner does not look into a config that is kept as written, so it is told of the secrets. */
 static void value_add_variables(void *context, const struct config_value *value)
 {
     struct need_list *needs = context;
@@ -102,8 +104,10 @@ static void value_add_variables(void *context, const struct config_value *value)
     struct text_list names = { 0 };
     variables_list(&names, json_text(value->value, ""));
     VECTOR_EACH (name, &names)
-        VECTOR_PUSH(needs, (struct need){ NEED_VARIABLE, .name = arena_text(needs->arena, *name),
-                                          .pos = value->pos });
+        if (value->is_credential || variable_name_is_secret(*name))
+            VECTOR_PUSH(needs,
+                        (struct need){ NEED_VARIABLE, .name = arena_text(needs->arena, *name),
+                                       .pos = value->pos });
     text_list_free(&names);
 }
 
