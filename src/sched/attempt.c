@@ -176,7 +176,8 @@ void attempts_start_due(struct visit *visit)
            !visit->scope->is_stopping && visit_may_start(visit)) {
         int32_t item = visit->due_retries.items[--visit->due_retries.count];
         const struct attempt *attempt = attempt_find(visit, item);
-        if (attempt && attempt->phase == ATTEMPT_DELAYED)
+        if (attempt && attempt->phase == ATTEMPT_DELAYED &&
+            attempt->retry_at_ms <= visit->scope->sched->now_ms)
             attempt_start(visit, item);
     }
 }

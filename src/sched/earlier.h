@@ -12,7 +12,7 @@ struct earlier_visit {
 };
 
 struct earlier_node {
-    VECTOR(struct earlier_visit *) visits; /* In the order that they started. */
+    VECTOR(struct earlier_visit *) visits;   /* In the order that they started. */
     struct message_list inputs, next_inputs; /* Of its last visit, and for its next. */
 };
 

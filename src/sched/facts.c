@@ -229,5 +229,6 @@ void visit_apply_ended(struct sched *sched, const struct record *record)
     visit->is_reused = detail_flag(record, "reused");
     visit->passes_failure_on = run->failure_is_allowed && node_passes_failure_on(run->node);
     visit_collect_outputs(visit, record);
-    route_begin(visit, !detail_flag(record, "fatal") && record->status != NODE_CANCELLED && !visit->scope->is_judged);
+    route_begin(visit, !detail_flag(record, "fatal") && record->status != NODE_CANCELLED &&
+                           !visit->scope->is_judged);
 }

@@ -104,8 +104,8 @@ static void lookup_nodes(const struct lookup *lookup)
     if (!node)
         return;
     struct node_run *run = &names->scope->nodes[node->index];
-    bool is_ending = run == names->run && names->facts && run->visit &&
-                     run->visit->phase != VISIT_ROUTING;
+    bool is_ending =
+        run == names->run && names->facts && run->visit && run->visit->phase != VISIT_ROUTING;
     if (lookup->count == 2)
         answer_group(lookup, keys);
     else if (text_equal(lookup->path[2], "visits"))

@@ -89,8 +89,8 @@ struct origins *origins_without(struct origins *set, const struct origins *remov
         return origins_retain(set);
     struct origins *rest = origins_new(set->count);
     for (size_t i = 0; i < set->count; i++) {
-        const struct origin *match = bsearch(&set->items[i], removed->items, removed->count,
-                                             sizeof *match, origin_compare);
+        const struct origin *match =
+            bsearch(&set->items[i], removed->items, removed->count, sizeof *match, origin_compare);
         if (!match || match->visit < set->items[i].visit)
             rest->items[rest->count++] = set->items[i];
     }

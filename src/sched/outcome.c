@@ -27,7 +27,7 @@ struct outcome outcome_of_result(struct task_result *result)
         .facts = { .status = result->failed ? NODE_FAILED : NODE_SUCCEEDED,
                    .data = result->data,
                    .data_is_known = result->data != NULL,
- .data_is_own = result->data != NULL,
+                   .data_is_own = result->data != NULL,
                    .timed_out = result->timed_out,
                    .exit_code = result->exit_code,
                    .error = result->error,
@@ -200,7 +200,8 @@ static void outcome_run_assignments(struct visit *visit, struct outcome *outcome
     const struct node *node = visit->run->node;
     struct error error = { 0 };
     if (outcome->facts.status == NODE_FAILED) {
-        if (node->allow_failure && !outcome->is_unallowable && !outcome_save(visit, outcome, &error))
+        if (node->allow_failure && !outcome->is_unallowable &&
+            !outcome_save(visit, outcome, &error))
             outcome_fail(outcome, &error, true);
         outcome_assign(visit, outcome, visit->scope->workflow->set_on_failure, "failure");
     }

@@ -12,8 +12,8 @@
 
 static struct prompt *prompt_find_open(const struct sched *sched, int32_t number)
 {
-    bool is_open = number > 0 && (size_t)number < sched->prompts.count &&
-                   sched->prompts.items[number].is_open;
+    bool is_open =
+        number > 0 && (size_t)number < sched->prompts.count && sched->prompts.items[number].is_open;
     return is_open ? &sched->prompts.items[number] : NULL;
 }
 
@@ -270,7 +270,8 @@ void prompt_apply_opened(struct sched *sched, const struct record *record)
     if (visit && prompt.kind == PROMPT_GATE && visit->run->node->gate) {
         prompt.is_open = true;
         visit->gate_prompt = record->subject;
-    } else if (visit && prompt.kind == PROMPT_QUESTION && fanout_accepts(visit, record->task.item)) {
+    } else if (visit && prompt.kind == PROMPT_QUESTION &&
+               fanout_accepts(visit, record->task.item)) {
         struct attempt *attempt = attempt_require(visit, record->task);
         prompt.is_open = true;
         prompt.earlier = attempt->prompt;

@@ -21,7 +21,8 @@ static void recall_surroundings(struct scope *scope)
 {
     for (size_t i = 0; i < scope->workflow->node_count; i++) {
         struct node_run *run = &scope->nodes[i];
-        const struct earlier_node *node = reuse_find(scope->sched->options.reuse, "", run->node->id);
+        const struct earlier_node *node =
+            reuse_find(scope->sched->options.reuse, "", run->node->id);
         if (node && run->node == scope->only && !run->queue.messages.count)
             messages_copy(&run->queue.messages, &node->inputs);
         if (!node || !node->visits.count || run->node == scope->only)

@@ -45,7 +45,10 @@ static void restore_item(void *context, int32_t item, enum node_status status)
     struct visit *visit = context;
     struct attempt *attempt = attempt_find(visit, item);
     bool is_task = visit->run->node->kind->mode == KIND_TASK;
-    if (attempt && is_task && status != NODE_RUNNING)
+    /* A task that asked a question has left an attempt in the journal, but not its end. */
+    if (attempt && is_task && status == NODE_RUNNING)
+        attempt_set_phase(attempt, ATTEMPT_RUNNING);
+    else if (attempt && is_task)
         attempt_remove(attempt);
     if (!fanout_accepts(visit, item) || attempt_find(visit, item))
         return;

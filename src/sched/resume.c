@@ -83,9 +83,9 @@ static bool plan_failed(const struct scope *root, const struct sched_resume *res
                                  "a failure edge has already acted on the failure of \"%s\"; "
                                  "start another run with rerun",
                                  failure->path);
-            VECTOR_PUSH(plan, (struct resumption){ failure->visit, text_copy(failure->path),
-                                                   NODE_FAILED,
-                                                   names_cover(resume->skip, failure->path) });
+            VECTOR_PUSH(plan,
+                        (struct resumption){ failure->visit, text_copy(failure->path), NODE_FAILED,
+                                             names_cover(resume->skip, failure->path) });
         }
     }
     return plan->count ||

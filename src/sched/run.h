@@ -49,8 +49,8 @@ struct node_run {
     struct turn *turn;   /* In the innermost frame that has been entered. */
     struct visit *visit; /* NULL between visits. */
     struct queue queue;
-    struct facts facts; /* Of its last visit. */
-    struct payload *last_output; /* Of any visit. */
+    struct facts facts;              /* Of its last visit. */
+    struct payload *last_output;     /* Of any visit. */
     struct message_list all_outputs; /* Only where the scope's opener wants them. */
     struct json *memo;
     struct failures failures; /* What resume would try again for its last visit. */
@@ -62,7 +62,7 @@ struct edge_run {
     struct origins *cut_by, *handles;
     int streak;
     bool is_fired;
-    bool is_fresh; /* Fired by a visit that was not reused. */
+    bool is_fresh;                 /* Fired by a visit that was not reused. */
     bool fires_now, is_capped_now; /* While its source's edges are tried. */
 };
 
@@ -102,8 +102,8 @@ struct attempt {
     struct visit *visit;
     enum attempt_phase phase;
     int64_t retry_at_ms;
-    int32_t earlier_tries; /* Those before a resume, which retry does not count. */
-    int32_t child_scope, prompt; /* 0 if it has none. prompt is its latest question. */
+    int32_t earlier_tries;               /* Those before a resume, which retry does not count. */
+    int32_t child_scope, prompt;         /* 0 if it has none. prompt is its latest question. */
     struct message_list inputs, outputs; /* Those of a unit. */
     struct json *item;                   /* Live, as are the next three. */
     int32_t open_questions;
@@ -140,7 +140,7 @@ struct visit {
     int32_t gate_prompt; /* 0 unless it is open. */
     bool is_approved, is_lost, is_to_be_skipped;
     bool has_fresh_cause, is_reused;
-    bool passes_failure_on; /* It failed, and its message goes on as ordinary output. */
+    bool passes_failure_on;   /* It failed, and its message goes on as ordinary output. */
     struct attempt *attempts; /* By item. */
     struct fanout *fanout;
     struct message_list outputs, history;

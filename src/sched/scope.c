@@ -36,7 +36,7 @@ static void scope_take_state(struct scope *scope, const struct record *record)
     const struct json *first =
         opener ? state_value(opener->scope->state) : json_get(record->detail, "state");
     scope->state = state_new(scope->id, json_type(first) == JSON_OBJECT ? json_copy(first)
-                                                                         : json_new_object());
+                                                                        : json_new_object());
     scope->owns_state = true;
     scope->site = state_add_site(scope->state, NULL, NULL, scope->graph);
 }
@@ -224,8 +224,8 @@ void scope_apply_stopped(struct sched *sched, const struct record *record)
 
 bool scope_continue_last(struct scope *scope)
 {
-    struct node_list last = scope->only ? (struct node_list){ &scope->only, 1 }
-                                        : scope->workflow->finally;
+    struct node_list last =
+        scope->only ? (struct node_list){ &scope->only, 1 } : scope->workflow->finally;
     size_t count = scope->finally_count;
     if (count && scope->nodes[last.items[count - 1]->index].turn->phase != TURN_DONE)
         return false;

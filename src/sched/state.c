@@ -172,9 +172,9 @@ static bool state_sift(const struct scope *scope, const struct node *node, struc
             return report_conflict(path, rival, node, error);
         size += json_weight(after) - json_weight(before);
     }
-    return size <= STATE_LIMIT || error_set(error, ERROR_LIMIT,
-                                            "the state would pass its limit of %zu MB",
-                                            STATE_LIMIT / MEGABYTE);
+    return size <= STATE_LIMIT ||
+           error_set(error, ERROR_LIMIT, "the state would pass its limit of %zu MB",
+                     STATE_LIMIT / MEGABYTE);
 }
 
 static void visit_note_written(struct visit *visit, const struct json *detail)

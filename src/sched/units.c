@@ -8,8 +8,8 @@ struct units {
     const struct json *settings;
     bool is_tree;
     size_t group_size;
-    struct message_list fixed;   /* Those that came over other edges. */
-    struct message_list current; /* What this level's jobs work on. */
+    struct message_list fixed;    /* Those that came over other edges. */
+    struct message_list current;  /* What this level's jobs work on. */
     struct message_list *outputs; /* Of each job of this level. */
     size_t first_job, job_count, finished_count;
     int level;

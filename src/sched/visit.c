@@ -152,6 +152,10 @@ static void visit_start(struct visit *visit)
     }
     if (!gate_is_passed(visit))
         return;
+    if (visit->is_to_be_skipped) {
+        outcome_end_as(visit, NODE_SKIPPED, "");
+        return;
+    }
     if (is_past_max_visits(scope)) {
         scope_stop(scope, RUN_FAILED,
                    text_format("the run went past max_visits (%d)", scope->workflow->max_visits));

@@ -71,7 +71,8 @@ void writers_note(struct writers *root, const struct json *path, struct writer w
         map_free(&writers->below, writers_free);
         writers->here.count = 0;
     }
-    if (writers->here.count && writer_precedes(writers->here.items[writers->here.count - 1], writer))
+    if (writers->here.count &&
+        writer_precedes(writers->here.items[writers->here.count - 1], writer))
         writers->here.count--;
     VECTOR_PUSH(&writers->here, writer);
 }
