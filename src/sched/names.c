@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "weir/expr/template.h"
-#include "weir/model/config.h"
+#include "weir/model/expand.h"
 
 #include "attempt.h"
 #include "facts.h"
@@ -158,14 +157,25 @@ const struct message_list *names_messages(const struct names *names)
     return names->run ? &names->run->queue.messages : &none;
 }
 
+/* Of a conversation, what has come since the node's own last reply. */
+static struct message_list new_messages(const struct names *names)
+{
+    struct message_list all = *names_messages(names);
+    size_t first = all.count && names->run->node->kind->keeps_conversation ? all.count : 0;
+    while (first && !(all.items[first - 1].role == ROLE_ASSISTANT &&
+                      all.items[first - 1].source == names->run->node->id))
+        first--;
+    return first ? (struct message_list){ all.items + first, all.count - first, 0 } : all;
+}
+
 static void lookup_input(const struct lookup *lookup)
 {
-    const struct message_list *messages = names_messages(lookup->names);
+    struct message_list messages = new_messages(lookup->names);
     struct buffer text = { 0 };
-    VECTOR_EACH (message, messages) {
+    VECTOR_EACH (message, &messages) {
         size_t size = 0;
         const char *bytes = payload_trimmed(message->body, &size, lookup->error);
-        if (message != messages->items)
+        if (message != messages.items)
             buffer_add_byte(&text, '\n');
         if (bytes)
             buffer_add(&text, bytes, size);
@@ -261,33 +271,10 @@ struct expr_scope names_scope(struct names *names)
     return (struct expr_scope){ names, names_lookup, names_variable };
 }
 
-static struct json *expand_value(void *context, const struct config_value *value,
-                                 struct error *error)
-{
-    const struct expr_scope *scope = context;
-    const char *source = json_text(value->value, "");
-    struct arena arena = { 0 };
-    struct buffer text = { 0 };
-    struct json *expanded = NULL;
-    if (value->type != FIELD_TEMPLATE) {
-        if (variables_expand(&text, source, scope, error))
-            expanded = json_new_bytes(buffer_text(&text), text.size);
-    } else {
-        const struct template *template = template_parse(&arena, source, value->pos, error);
-        if (template && value->field->type == FIELD_JSON_TEMPLATE)
-            expanded = template_evaluate(template, scope, error);
-        else if (template && template_render(template, scope, &text, error))
-            expanded = json_new_bytes(buffer_text(&text), text.size);
-    }
-    buffer_free(&text);
-    arena_clear(&arena);
-    return expanded;
-}
-
 struct json *names_expand_config(struct names *names, struct error *error)
 {
     const struct node *node = names->run->node;
     struct expr_scope scope = names_scope(names);
-    return config_expand(FIELDS_OF(node->kind), node->config, tree_get(node->source, "config"),
-                         node->source->pos, expand_value, &scope, error);
+    return config_expand_in(FIELDS_OF(node->kind), node->config, tree_get(node->source, "config"),
+                            node->source->pos, &scope, error);
 }
