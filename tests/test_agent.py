@@ -176,13 +176,20 @@ def test_what_can_pass_is_tried_again(weir):
     assert "sent nothing" in logs(weir)
 
 
-def test_retry_after_is_honoured(weir):
+@pytest.mark.parametrize(
+    "limit",
+    [
+        refusal(429, **{"Retry-After": "1"}),
+        Reply({"error": {"details": [{"retryDelay": "1.0s"}]}}, 429),
+    ],
+)
+def test_retry_after_is_honoured(weir, limit):
     moments = []
 
     def note(answer):
         return lambda request: moments.append(time.monotonic()) or answer
 
-    with MockModel(note(refusal(429, **{"Retry-After": "1"})), note("Yes")) as model:
+    with MockModel(note(limit), note("Yes")) as model:
         weir.run(flow(agent(model, prompt="Go")))
     assert moments[1] - moments[0] >= 0.99
 

@@ -3,6 +3,8 @@
 import base64
 import gzip
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -86,6 +88,21 @@ def test_a_body_is_not_sent_on_to_another_host_and_redirects_end(weir):
         server.script += [Reply("", 302, {"Location": "/"})] * 20
         assert "more than 10 redirects" in send(weir, 1, url=server.url)
     assert not other.requests
+
+
+def test_certificates_are_checked(weir):
+    pem = weir.folder / "own.pem"
+    command = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=t"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*command.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    server = MockServer(Reply("private"))
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    with server:
+        text = flow(node("send", "http", {"url": server.url.replace("http", "https")}))
+        assert "certificate" in weir.run(text, exits=1)["error"]
+        assert weir.run(text, env={"SSL_CERT_FILE": pem})["output"] == "private"
 
 
 def test_extraction(weir):

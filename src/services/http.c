@@ -157,6 +157,7 @@ static enum error_code error_code_of(CURLcode code)
     case CURLE_URL_MALFORMAT:
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
     case CURLE_BAD_CONTENT_ENCODING:
         return ERROR_INVALID;
     default:
@@ -357,6 +358,8 @@ static void call_begin(struct http_call *call)
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, call);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, call_take_body);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    if (!text_is_blank(getenv("SSL_CERT_FILE")))
+        curl_easy_setopt(easy, CURLOPT_CAINFO, getenv("SSL_CERT_FILE"));
     if (url_is_loopback(call->url))
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     if (call->body) {

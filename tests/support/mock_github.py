@@ -80,7 +80,7 @@ class MockGitHub(MockServer):
             case "GET", ["8", "files"]:
                 size, page = int(request.query["per_page"]), int(request.query["page"])
                 files = [{"filename": f"f{number}"} for number in range(130)][
-                    (page - 1) * size : page * size
+                    (page - 1) * size:page * size
                 ]
                 link = f'<{self.url}{request.path}?per_page={size}&page={page + 1}>; rel="next"'
                 return Reply(files, headers={"Link": link} if page * size < 130 else {})

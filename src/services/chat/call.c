@@ -154,16 +154,27 @@ static int64_t call_backoff_ms(const struct chat_call *call)
            chance % (MAX_OF(ceiling_ms - retry->min_wait_ms, 0) + 1);
 }
 
+/* Gemini names its pause in the body, not in Retry-After. Below 0 if none is named. */
+static int64_t response_asked_wait_ms(const struct http_response *response)
+{
+    int64_t wait_ms = response->retry_after_ms;
+    struct json *body = json_parse_reply(buffer_text(&response->body), response->body.size, NULL);
+    JSON_EACH (detail, json_get_path(body, "error.details"))
+        if (json_get_text(detail, "retryDelay"))
+            duration_parse(json_get_text(detail, "retryDelay"), &wait_ms);
+    json_free(body);
+    return wait_ms;
+}
+
 static void call_attempt(void *context);
 
 static bool call_schedule_retry(struct chat_call *call, const struct http_response *response)
 {
-    if (call->attempt >= call->request.retry.attempts ||
-        response->retry_after_ms > HTTP_LONGEST_RETRY_AFTER_MS ||
+    int64_t asked_ms = response_asked_wait_ms(response);
+    if (call->attempt >= call->request.retry.attempts || asked_ms > HTTP_LONGEST_RETRY_AFTER_MS ||
         !call_is_worth_retrying(call, response->status))
         return false;
-    int64_t wait_ms =
-        response->retry_after_ms > 0 ? response->retry_after_ms : call_backoff_ms(call);
+    int64_t wait_ms = asked_ms > 0 ? asked_ms : call_backoff_ms(call);
     if (call->request.on_note) {
         char *note = text_format("%s; trying again in %s (%d of %d)", call->reader.reply.error,
                                  duration_describe(wait_ms).text, call->attempt + 1,
