@@ -76,8 +76,10 @@ static char *world_digest(struct world *world)
 static void assert_same(const char *expected, struct world *world, const char *yaml)
 {
     char *digest = world_digest(world);
-    if (!text_equal(expected, digest))
-        fail_msg("%s\nexpected:\n%s\ngot:\n%s", yaml, expected, digest);
+    if (!text_equal(expected, digest)) {
+        printf("%s\nexpected:\n%s\ngot:\n%s\n", yaml, expected, digest);
+        fail();
+    }
     free(digest);
 }
 
