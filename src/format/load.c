@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "chatdev.h"
 #include "native.h"
 #include "weir/model/validate.h"
 #include "weir/os/files.h"
@@ -15,6 +16,7 @@ static struct tree *native_import(struct import *import)
 static import_fn *const importers[DIALECT_DAP + 1] = {
     [DIALECT_NATIVE] = native_import,
     [DIALECT_BUNDLE] = bundle_import,
+    [DIALECT_CHATDEV] = chatdev_import,
 };
 
 /* "etl" for "jobs/etl.weir.json". */

@@ -356,29 +356,6 @@ static void build_nodes(struct builder *builder)
         build_node(builder, source);
 }
 
-static void link_edges(struct builder *builder)
-{
-    const struct workflow *workflow = builder->workflow;
-    for (size_t i = 0; i < workflow->node_count; i++) {
-        struct node *node = &builder->nodes[i];
-        node->in =
-            (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->in.count),
-                                0 };
-        node->out =
-            (struct edge_list){ ARENA_ARRAY(builder->arena, const struct edge *, node->out.count),
-                                0 };
-    }
-    for (const struct edge *edge = workflow->edges; edge < workflow->edges + workflow->edge_count;
-         edge++) {
-        struct edge_list *out = &builder->nodes[edge->from->index].out;
-        out->items[out->count++] = edge;
-        if (edge->to) {
-            struct edge_list *in = &builder->nodes[edge->to->index].in;
-            in->items[in->count++] = edge;
-        }
-    }
-}
-
 static void build_edges(struct builder *builder)
 {
     struct workflow *workflow = builder->workflow;
@@ -388,14 +365,9 @@ static void build_edges(struct builder *builder)
     workflow->edges = edges;
     TREE_EACH (source, list) {
         struct edge *edge = &edges[workflow->edge_count];
-        if (!build_edge(builder, edge, source))
-            continue;
-        workflow->edge_count++;
-        builder->nodes[edge->from->index].out.count++;
-        if (edge->to)
-            builder->nodes[edge->to->index].in.count++;
+        workflow->edge_count += build_edge(builder, edge, source);
     }
-    link_edges(builder);
+    workflow_link_edges(builder->arena, builder->nodes, edges, workflow->edge_count);
 }
 
 static struct node_list build_node_list(struct builder *builder, const char *key)

@@ -2,6 +2,7 @@
 
 #include "weir/base/text.h"
 #include "weir/expr/template.h"
+#include "weir/model/edge_functions.h"
 
 const struct node_kind *kind_find(const struct kind_registry *registry, const char *name)
 {
@@ -31,20 +32,6 @@ static void add_node_needs(const struct workflow *workflow, const struct node *n
     }
 }
 
-static void add_edge_needs(const struct edge *edge, struct need_list *needs)
-{
-    if (edge->when_function)
-        need_add(needs, NEED_HOST_CODE,
-                 arena_format(needs->arena, "runs the edge condition %s", edge->when_function),
-                 tree_get(edge->source, "when_function"));
-    const char *function = json_get_text(json_get(edge->process, "config"), "name");
-    if (text_equal(json_get_text(edge->process, "type"), "function") && function &&
-        !text_equal(function, "uppercase_payload"))
-        need_add(needs, NEED_HOST_CODE,
-                 arena_format(needs->arena, "runs the edge processor %s", function),
-                 tree_get(edge->source, "process"));
-}
-
 static void claim_needs(struct need_list *needs, size_t first, const struct workflow *workflow,
                         const struct node *node)
 {
@@ -65,7 +52,7 @@ void workflow_needs(const struct workflow *root, struct need_list *needs)
         }
         size_t first = needs->count;
         for (size_t i = 0; i < workflow->edge_count; i++)
-            add_edge_needs(&workflow->edges[i], needs);
+            edge_add_needs(workflow, &workflow->edges[i], needs);
         claim_needs(needs, first, workflow, NULL);
     }
 }

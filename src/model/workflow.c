@@ -19,6 +19,29 @@ struct source_pos node_config_pos(const struct node *node, const char *key)
     return pos;
 }
 
+/* Until its room is made, a list's count says how much it needs. */
+static void edge_list_add(struct arena *arena, struct edge_list *list, const struct edge *edge)
+{
+    if (!list->items)
+        *list = (struct edge_list){ ARENA_ARRAY(arena, const struct edge *, list->count), 0 };
+    list->items[list->count++] = edge;
+}
+
+void workflow_link_edges(struct arena *arena, struct node *nodes, const struct edge *edges,
+                         size_t edge_count)
+{
+    for (size_t i = 0; i < edge_count; i++) {
+        nodes[edges[i].from->index].out.count++;
+        if (edges[i].to)
+            nodes[edges[i].to->index].in.count++;
+    }
+    for (size_t i = 0; i < edge_count; i++) {
+        edge_list_add(arena, &nodes[edges[i].from->index].out, &edges[i]);
+        if (edges[i].to)
+            edge_list_add(arena, &nodes[edges[i].to->index].in, &edges[i]);
+    }
+}
+
 void workflow_free(struct workflow *workflow)
 {
     if (!workflow)

@@ -14,6 +14,8 @@ static const struct node_kind *const kinds[] = {
     &human_kind,        //
     &literal_kind,      //
     &passthrough_kind,  //
+    &loop_counter_kind, //
+    &loop_timer_kind,   //
     &subgraph_kind,     //
 };
 

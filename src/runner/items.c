@@ -226,7 +226,7 @@ struct status_reading {
 static bool row_tell_status(void *context, struct item_row *row)
 {
     const struct status_reading *reading = context;
-    reading->each(reading->context, row->item, row->status);
+    reading->each(reading->context, row->item, row->status, row->error);
     return true;
 }
 

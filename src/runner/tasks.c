@@ -8,6 +8,7 @@
 #include "step_process.h"
 #include "weir/model/config.h"
 #include "weir/model/schema.h"
+#include "weir/nodes/edge_call.h"
 #include "weir/os/clock.h"
 #include "weir/store/log.h"
 #include "workspace.h"
@@ -36,15 +37,6 @@ struct task_key {
 };
 
 static const struct task_host task_host;
-
-static void edge_call_refuse(struct task *task)
-{
-    struct task_result result = TASK_RESULT_EMPTY;
-    result_fail(&result, &(struct error){ .message = text_copy("edges cannot call functions") });
-    task->host->finish(task, &result);
-}
-
-static const struct node_kind edge_call_kind = { .start = edge_call_refuse };
 
 static struct task_key task_key_of(struct task_id id)
 {

@@ -35,7 +35,7 @@ struct attempt *attempt_require(struct visit *visit, struct task_id id)
         attempt = NEW(struct attempt);
         *attempt = (struct attempt){ .id = id, .visit = visit };
         HASH_ADD(hh, visit->attempts, id.item, sizeof id.item, attempt);
-        fanout_note(visit, id.item, NODE_RUNNING);
+        fanout_note(visit, id.item, NODE_RUNNING, NULL);
     }
     attempt->id = id;
     attempt_set_phase(attempt, ATTEMPT_RUNNING);

@@ -211,13 +211,16 @@ static bool is_failure(enum node_status status)
     return status == NODE_FAILED || status == NODE_REJECTED;
 }
 
-void fanout_note(struct visit *visit, int32_t item, enum node_status status)
+void fanout_note(struct visit *visit, int32_t item, enum node_status status, const char *error)
 {
     struct fanout *fanout = visit->fanout;
     if (item == NO_ITEM)
         return;
-    if (is_failure(status) && (!fanout->failure_count || item < fanout->first_failure))
+    if (is_failure(status) && (!fanout->failure_count || item < fanout->first_failure)) {
         fanout->first_failure = item;
+        free(fanout->first_error);
+        fanout->first_error = text_copy(error);
+    }
     fanout->failure_count += is_failure(status) - is_failure(fanout->statuses.items[item]);
     fanout->statuses.items[item] = (uint8_t)status;
     if (status == NODE_PENDING)
@@ -233,12 +236,8 @@ void fanout_note_end(struct attempt *attempt, const struct record *record)
     bool passes_on = fanout->units && node_passes_failure_on(node) &&
                      json_boolean(json_get(record->detail, "allowed"), false);
     enum node_status status = passes_on ? NODE_SUCCEEDED : (enum node_status)record->status;
-    fanout_note(visit, item, status);
+    fanout_note(visit, item, status, json_get_text(record->detail, "error"));
     fanout->ran_anything |= !json_get(record->detail, "reused");
-    if (is_failure(status) && item == fanout->first_failure) {
-        free(fanout->first_error);
-        fanout->first_error = text_copy(json_get_text(record->detail, "error"));
-    }
     if (!fanout->units || status != NODE_SUCCEEDED)
         return;
     if (record->body)
@@ -253,7 +252,7 @@ void fanout_requeue(struct visit *visit, enum node_status status)
     for (int32_t item = 0; (size_t)item < fanout->statuses.count; item++) {
         if (fanout->statuses.items[item] != status || attempt_find(visit, item))
             continue;
-        fanout_note(visit, item, NODE_PENDING);
+        fanout_note(visit, item, NODE_PENDING, NULL);
         struct record record = visit_record(visit, RECORD_ITEM_ENDED, NODE_PENDING);
         record.task.item = item;
         if (!fanout->units && visit->scope->sched->output)

@@ -1,8 +1,7 @@
 #include "processor.h"
 
 #include "weir/base/regex.h"
-
-#define UPPERCASE "uppercase_payload"
+#include "weir/model/edge_functions.h"
 
 static int pattern_group(const struct regex *regex, const char *group)
 {
@@ -63,22 +62,17 @@ static bool extract(const struct json *config, struct payload *body, char **text
     return goes_on;
 }
 
-static bool is_function(const struct json *process)
-{
-    return text_equal(json_get_text(process, "type"), "function");
-}
-
 const char *processor_function(const struct json *process)
 {
-    const char *name = json_get_text(json_get(process, "config"), "name");
-    return is_function(process) && !text_equal(name, UPPERCASE) ? name : NULL;
+    const char *name = edge_processor_name(process);
+    return text_equal(name, PROCESSOR_UPPERCASE) ? NULL : name;
 }
 
 bool processor_run(const struct json *process, struct payload *body, struct payload **changed)
 {
     char *text = NULL;
     bool goes_on = true;
-    if (!is_function(process))
+    if (!edge_processor_name(process))
         goes_on = extract(json_get(process, "config"), body, &text);
     else if (payload_bytes(body, NULL, NULL))
         text = text_uppercase(payload_bytes(body, NULL, NULL));

@@ -40,7 +40,7 @@ static void replay_record(void *context, const struct record *record)
     arena_clear(&sched->retired);
 }
 
-static void restore_item(void *context, int32_t item, enum node_status status)
+static void restore_item(void *context, int32_t item, enum node_status status, const char *error)
 {
     struct visit *visit = context;
     struct attempt *attempt = attempt_find(visit, item);
@@ -52,7 +52,7 @@ static void restore_item(void *context, int32_t item, enum node_status status)
         attempt_remove(attempt);
     if (!fanout_accepts(visit, item) || attempt_find(visit, item))
         return;
-    fanout_note(visit, item, status);
+    fanout_note(visit, item, status, error);
     if (status == NODE_RUNNING)
         attempt_require(visit, (struct task_id){ visit->scope->id, visit->id, item, 1 });
 }

@@ -172,5 +172,8 @@ struct workflow {
 const struct node *workflow_find_node(const struct workflow *workflow, const char *id);
 /* The place of a config key, which may be dotted, else of the nearest thing around it. */
 struct source_pos node_config_pos(const struct node *node, const char *key);
+/* For whoever builds one: fills the in and out lists of the nodes, which must be empty. */
+void workflow_link_edges(struct arena *arena, struct node *nodes, const struct edge *edges,
+                         size_t edge_count);
 /* Takes NULL. Only for a root. */
 void workflow_free(struct workflow *workflow);

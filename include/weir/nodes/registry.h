@@ -17,4 +17,6 @@ extern const struct node_kind mcp_kind;
 extern const struct node_kind human_kind;
 extern const struct node_kind literal_kind;
 extern const struct node_kind passthrough_kind;
+extern const struct node_kind loop_counter_kind;
+extern const struct node_kind loop_timer_kind;
 extern const struct node_kind subgraph_kind;

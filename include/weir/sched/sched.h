@@ -14,7 +14,8 @@ struct sched;
 struct reuse;
 
 typedef void record_fn(void *context, const struct record *record);
-typedef void item_status_fn(void *context, int32_t item, enum node_status status);
+typedef void item_status_fn(void *context, int32_t item, enum node_status status,
+                            const char *error);
 
 /* What the scheduler may read. Each but variable may be NULL if the run never needs it. */
 struct sched_reader {

@@ -99,7 +99,8 @@ static inline bool world_item_statuses(void *context, int32_t visit, item_status
     const struct stored_items *items = &((struct world *)context)->items.items[visit];
     for (int32_t item = 0; item < items->count; item++)
         if (items->rows[item].type)
-            each(each_context, item, (enum node_status)items->rows[item].status);
+            each(each_context, item, (enum node_status)items->rows[item].status,
+                 json_get_text(items->rows[item].detail, "error"));
     return true;
 }
 

@@ -1,0 +1,117 @@
+/* ChatDev puts its vars into every value. Where weir expands variables they stay variables; in
+ * other places they are put in here. */
+#include <string.h>
+#include <strings.h>
+
+#include "translation.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define BLANKS " \t\r\n"
+#define EXPANSION_LIMIT 1000
+
+/* The size of the ${NAME} that starts here, or 0. */
+static size_t placeholder_size(const char *text)
+{
+    size_t name_size = text_starts_with(text, "${") ? strspn(text + 2, NAME_CHARACTERS) : 0;
+    return name_size && text[2 + name_size] == '}' ? name_size + 3 : 0;
+}
+
+static const struct tree *var_find(const struct translation *translation, const char *placeholder,
+                                   size_t size)
+{
+    char *name = text_copy_bytes(placeholder + 2, size - 3);
+    const struct tree *value = NULL;
+    for (; translation && !value; translation = translation->outer)
+        value = tree_get(translation->vars, name);
+    free(name);
+    return value;
+}
+
+const struct tree *chatdev_resolve(const struct translation *translation, const struct tree *value)
+{
+    for (int step = 0; tree_text(value) && step < WORKFLOW_NESTING_LIMIT; step++) {
+        const char *text = value->text + strspn(value->text, BLANKS);
+        size_t size = placeholder_size(text);
+        const struct tree *var =
+            size && text_is_blank(text + size) ? var_find(translation, text, size) : NULL;
+        if (!var)
+            break;
+        value = var;
+    }
+    return value;
+}
+
+const struct tree *chatdev_get(const struct translation *translation, const struct tree *map,
+                               const char *key)
+{
+    const struct tree *value = chatdev_resolve(translation, tree_get(map, key));
+    return tree_is_null(value) || text_equal(tree_text(value), "") ? NULL : value;
+}
+
+bool chatdev_boolean(const struct tree *value, bool fallback)
+{
+    static const char *const words[] = { "false", "true", "no", "yes", "off", "on" };
+    for (size_t i = 0; tree_text(value) && value->is_plain && i < COUNT_OF(words); i++)
+        if (!strcasecmp(value->text, words[i]))
+            return i % 2;
+    return fallback;
+}
+
+/* As Python spells it. */
+static const char *var_text(struct arena *arena, const struct tree *var)
+{
+    if (var->type != TREE_SCALAR)
+        return arena_adopt(arena, json_print(json_in_arena(arena, tree_to_json(var)), JSON_SPACED),
+                           free);
+    if (chatdev_boolean(var, false) == chatdev_boolean(var, true))
+        return chatdev_boolean(var, false) ? "True" : "False";
+    return tree_is_null(var) ? "None" : var->text;
+}
+
+static void write_expanded(const struct translation *translation, struct buffer *out,
+                           const char *text, int *expansions)
+{
+    while (*text && out->size < WORKFLOW_FILE_LIMIT) {
+        size_t size = placeholder_size(text);
+        const struct tree *var = size ? var_find(translation, text, size) : NULL;
+        if (var && ++*expansions < EXPANSION_LIMIT) {
+            write_expanded(translation, out, var_text(translation->import->arena, var), expansions);
+            text += size;
+        } else {
+            buffer_add_byte(out, *text++);
+        }
+    }
+}
+
+const char *chatdev_text(const struct translation *translation, const struct tree *value)
+{
+    const char *text = tree_text(value);
+    if (!text || !strstr(text, "${"))
+        return text;
+    struct buffer expanded = { 0 };
+    int expansions = 0;
+    write_expanded(translation, &expanded, text, &expansions);
+    return arena_adopt(translation->import->arena, buffer_take(&expanded), free);
+}
+
+const char *chatdev_get_text(const struct translation *translation, const struct tree *map,
+                             const char *key)
+{
+    return chatdev_text(translation, chatdev_get(translation, map, key));
+}
+
+struct tree *chatdev_vars(const struct translation *translation)
+{
+    struct arena *arena = translation->import->arena;
+    const struct tree *source = translation->vars;
+    if (!source || source->type != TREE_MAP || !source->count)
+        return NULL;
+    struct tree *vars = tree_new_map(arena, source->pos);
+    TREE_EACH (var, source) {
+        const char *text = var_text(arena, var);
+        struct tree *copy =
+            text == var->text ? tree_copy_in(arena, var) : tree_new_text(arena, var->pos, text);
+        tree_add(vars, var->key, copy)->key_pos = var->key_pos;
+    }
+    return vars;
+}
