@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "process_fields.h"
-#include "shell_words.h"
+#include "weir/model/shell_words.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
 

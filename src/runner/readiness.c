@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "environment.h"
-#include "mentions.h"
 #include "secrets.h"
 #include "weir/expr/template.h"
 #include "weir/model/config.h"
+#include "weir/model/mentions.h"
 #include "weir/os/files.h"
 #include "weir/services/python.h"
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "mentions.h"
+#include "weir/model/mentions.h"
 
 struct search {
     struct environment *environment;

@@ -1,4 +1,4 @@
-#include "shell_words.h"
+#include "weir/model/shell_words.h"
 
 #include <string.h>
 

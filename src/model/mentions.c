@@ -1,4 +1,4 @@
-#include "mentions.h"
+#include "weir/model/mentions.h"
 
 #include <string.h>
 
