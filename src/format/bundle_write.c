@@ -1,0 +1,195 @@
+#include "weir/format/bundle.h"
+
+#include <string.h>
+
+#include "carried.h"
+#include "contents.h"
+#include "credentials.h"
+#include "loader.h"
+#include "weir/base/hash.h"
+#include "weir/model/mentions.h"
+
+#define BUNDLE_OPENING "{\n  \"format\": \"" BUNDLE_FORMAT "\""
+
+struct packing {
+    struct contents contents;
+    struct credential_search *credentials;
+    struct problems *problems;
+    struct map with_vars; /* The names that some workflow's vars give a value. */
+    struct text_list variables;
+    size_t node_count, file_size;
+    bool is_past_limit;
+};
+
+static void refuse_size(struct packing *packing, const char *culprit)
+{
+    if (!packing->is_past_limit)
+        problems_add(packing->problems, ERROR_LIMIT,
+                     (struct source_pos){ .file = packing->contents.root->path },
+                     "with %s the bundle would be larger than the limit of %zu MB", culprit,
+                     BUNDLE_LIMIT / MEGABYTE);
+    packing->is_past_limit = true;
+}
+
+static bool has_file_of(struct packing *packing, const struct workflow *workflow,
+                        const struct node *node)
+{
+    return !json_get(node->config, "workflow") &&
+           contents_hold(&packing->contents, workflow, json_get_text(node->config, "path"));
+}
+
+/* A file in the bundle is carried as it is, so what it names has to be there too. */
+static void check_carried_subgraphs(struct packing *packing, const struct workflow *workflow,
+                                    struct map *checked)
+{
+    char *key = text_format("%p", (const void *)workflow);
+    bool is_checked = map_put(checked, key, workflow);
+    free(key);
+    for (const struct node *node = workflow->nodes;
+         !is_checked && node < workflow->nodes + workflow->node_count; node++) {
+        if (node->subgraph &&
+            (json_get(node->config, "workflow") || has_file_of(packing, workflow, node)))
+            check_carried_subgraphs(packing, node->subgraph, checked);
+        else if (node->subgraph)
+            problems_add(packing->problems, ERROR_UNSUPPORTED, node_config_pos(node, "path"),
+                         "a bundle cannot hold this subgraph; move it below the folder of the main "
+                         "workflow");
+    }
+}
+
+/* A subgraph whose file cannot be carried is written inline, which is right unless it needs files.
+ */
+static struct json *pack_workflow(struct packing *packing, const struct workflow *workflow,
+                                  struct map *checked)
+{
+    struct json *packed = tree_to_json(workflow->source);
+    packing->node_count += workflow->node_count;
+    if (packing->node_count > WORKFLOW_NODE_LIMIT) {
+        problems_add(
+            packing->problems, ERROR_LIMIT, workflow->source->pos,
+            "written inline, the subgraphs from outside the folder pass the limit of %d nodes",
+            WORKFLOW_NODE_LIMIT);
+        packing->is_past_limit = true;
+    }
+    const struct node *node = workflow->nodes;
+    for (struct json *written = json_first(json_get(packed, "nodes"));
+         written && !packing->is_past_limit && node < workflow->nodes + workflow->node_count;
+         written = json_next(written), node++) {
+        if (node->subgraph && has_file_of(packing, workflow, node)) {
+            check_carried_subgraphs(packing, node->subgraph, checked);
+        } else if (node->subgraph) {
+            json_remove(json_get(written, "config"), "path");
+            json_set(json_get(written, "config"), "workflow",
+                     pack_workflow(packing, node->subgraph, checked));
+        }
+    }
+    return packed;
+}
+
+static struct json *pack_file(const struct carried_file *file)
+{
+    struct json *packed = json_new_object();
+    if (utf8_valid_size(file->bytes, file->size) == file->size) {
+        json_add(packed, "text", json_new_bytes(file->bytes, file->size));
+    } else {
+        struct buffer encoded = { 0 };
+        base64_write(&encoded, file->bytes, file->size);
+        json_add(packed, "base64", json_new_text(encoded.bytes));
+        buffer_free(&encoded);
+    }
+    if (file->is_executable)
+        json_set_boolean(packed, "executable", true);
+    return packed;
+}
+
+static struct json *pack_files(struct packing *packing)
+{
+    struct json *files = json_new_object();
+    VECTOR_EACH (path, &packing->contents.paths) {
+        struct carried_file file;
+        struct error error = { 0 };
+        if (packing->is_past_limit)
+            break;
+        if (!contents_read(&packing->contents, *path,
+                           BUNDLE_LIMIT - MIN_OF(packing->file_size, BUNDLE_LIMIT), &file,
+                           &error)) {
+            if (error.code == ERROR_LIMIT)
+                refuse_size(packing, *path);
+            else
+                problems_take(packing->problems, &error);
+            error_clear(&error);
+            continue;
+        }
+        /* A glob may match the last export, which would then grow each time. */
+        if (text_starts_with(file.bytes, BUNDLE_OPENING))
+            continue;
+        packing->file_size += file.size;
+        credential_search_file(packing->credentials, &file);
+        json_add(files, *path, pack_file(&file));
+    }
+    return files;
+}
+
+static void note_variable(void *context, const struct mention *mention)
+{
+    struct packing *packing = context;
+    if (!mention->is_optional && !map_has(&packing->with_vars, mention->name))
+        text_list_add(&packing->variables, mention->name);
+}
+
+static void add_list(struct json *object, const char *key, const struct text_list *texts)
+{
+    struct json *list = json_add(object, key, json_new_array());
+    VECTOR_EACH (text, texts)
+        json_append(list, json_new_text(*text));
+}
+
+static struct json *pack_requirements(struct packing *packing)
+{
+    const struct workflow *root = packing->contents.root;
+    for (size_t i = 0; i < root->all_count; i++)
+        JSON_EACH (value, root->all[i]->vars)
+            if (!strstr(json_text(value, ""),
+                        arena_format(&packing->contents.arena, "${%s}", json_key(value))))
+                map_put(&packing->with_vars, json_key(value), NULL);
+    mentions_walk(root, &packing->contents.needs, note_variable, packing);
+    text_list_sort_unique(&packing->variables);
+    struct json *requirements = json_new_object();
+    add_list(requirements, "variables", &packing->variables);
+    add_list(requirements, "programs", &packing->contents.programs);
+    add_list(requirements, "python", &packing->contents.python);
+    return requirements;
+}
+
+bool bundle_write(struct buffer *out, const struct workflow *root, struct problems *problems)
+{
+    size_t start = out->size, error_count = problems_error_count(problems);
+    struct packing packing = { .problems = problems,
+                               .credentials = credential_search_new(root, problems) };
+    struct map checked = { 0 };
+    contents_gather(&packing.contents, root);
+    problems_copy(problems, &packing.contents.left_out, 0);
+    credential_search_workflows(packing.credentials);
+
+    struct json *bundle = json_new_object();
+    json_set_text(bundle, "format", BUNDLE_FORMAT);
+    json_add(bundle, "workflow", pack_workflow(&packing, root, &checked));
+    json_add(bundle, "files", pack_files(&packing));
+    json_add(bundle, "requires", pack_requirements(&packing));
+    contents_free(&packing.contents);
+    if (problems_error_count(problems) == error_count) {
+        json_write(out, bundle, JSON_INDENTED);
+        buffer_add_byte(out, '\n');
+    }
+    json_free(bundle);
+    if (out->size - start > BUNDLE_LIMIT) {
+        buffer_truncate(out, start);
+        refuse_size(&packing, "its files encoded");
+    }
+    credential_search_free(packing.credentials);
+    map_free(&checked, NULL);
+    map_free(&packing.with_vars, NULL);
+    text_list_free(&packing.variables);
+    problems_sort(problems);
+    return problems_error_count(problems) == error_count;
+}
