@@ -18,7 +18,7 @@
 #include "weir/os/files.h"
 #include "weir/os/lock.h"
 
-enum { ID, STATUS, STARTED, CHANGED, NAME, PATH, FOLDER, USER, FIELD_COUNT };
+enum { ID, STATUS, PROMPTS, STARTED, CHANGED, NAME, PATH, FOLDER, USER, FIELD_COUNT };
 /* A folder that holds no run for longer than this is not one that is just being started. */
 enum { LONGEST_START_MS = 60000 };
 
@@ -62,7 +62,7 @@ static void line_write(struct buffer *out, const struct run_header *header)
         fits = fits && !(texts[i] && strpbrk(texts[i], "\t\n"));
     if (!fits)
         return;
-    buffer_format(out, "%s\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status,
+    buffer_format(out, "%s\t%d\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status, header->has_open_prompts,
                   header->started_ms, header->status_ms);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         buffer_format(out, "\t%s", texts[i] ? texts[i] : "");
@@ -92,6 +92,7 @@ static bool line_parse(char *const fields[FIELD_COUNT], struct run_header *heade
         return false;
     memcpy(header->id.text, fields[ID], sizeof header->id.text);
     header->status = status;
+    header->has_open_prompts = *fields[PROMPTS] == '1';
     header->name = fields[NAME];
     header->path = *fields[PATH] ? fields[PATH] : NULL;
     header->folder = fields[FOLDER];
@@ -235,17 +236,35 @@ bool index_list(struct arena *arena, struct run_entries *entries, struct error *
     return ok;
 }
 
+static bool run_check_ended(const char *run_id, struct error *error)
+{
+    struct arena arena = { 0 };
+    struct error cause = { 0 };
+    struct run_header header;
+    struct store *store = store_open(run_id, &cause);
+    bool is_readable = store && store_read_header(store, &arena, &header, &cause);
+    bool may_go = is_readable ? run_status_is_final(header.status) : cause.code != ERROR_UNSUPPORTED;
+    if (!may_go && is_readable)
+        error_set(error, ERROR_CONFLICT, "run %s has not ended", run_id);
+    else if (!may_go)
+        error_set(error, ERROR_CONFLICT, "%s", cause.message);
+    store_close(store);
+    error_clear(&cause);
+    arena_clear(&arena);
+    return may_go;
+}
+
 bool index_remove_run(const char *run_id, struct error *error)
 {
     char *folder = home_run_folder(run_id), *bell = home_path(BELL_FILE);
     char *database = path_join(folder, DATABASE_FILE);
     int claim = claim_try(folder);
-    bool ok = claim >= 0 || !folder_exists(folder) ||
-              error_set(error, ERROR_CONFLICT, "run %s is in use", run_id);
+    bool ok = claim >= 0 ? run_check_ended(run_id, error)
+                         : error_set(error, ERROR_CONFLICT, "run %s is in use, or gone", run_id);
     if (ok)
         index_forget(run_id);
     /* The database goes first, so that no executor can take up what is left. */
-    ok = ok && (claim < 0 || tree_remove(database, error)) && tree_remove(folder, error);
+    ok = ok && tree_remove(database, error) && tree_remove(folder, error);
     if (claim >= 0)
         close(claim);
     bell_ring(bell);

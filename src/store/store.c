@@ -154,7 +154,8 @@ bool store_read_header(struct store *store, struct arena *arena, struct run_head
 {
     sqlite3_stmt *query = database_query(
         &store->database,
-        "SELECT coalesce(name, ''), path, folder, user, started_ms, status, status_ms FROM run",
+        "SELECT coalesce(name, ''), path, folder, user, started_ms, status, status_ms,"
+        " EXISTS (SELECT 1 FROM prompts WHERE outcome IS NULL) FROM run",
         NO_VALUES);
     if (!database_next(&store->database, query))
         return database_check(&store->database, error) && store_fail_empty(store, error);
@@ -167,6 +168,7 @@ bool store_read_header(struct store *store, struct arena *arena, struct run_head
         .started_ms = sqlite3_column_int64(query, 4),
         .status = CLAMP(sqlite3_column_int(query, 5), RUN_RUNNING, RUN_CANCELLED),
         .status_ms = sqlite3_column_int64(query, 6),
+        .has_open_prompts = sqlite3_column_int(query, 7),
     };
     sqlite3_reset(query);
     return true;

@@ -1,5 +1,5 @@
-/* Steering a run. Each request is on disk when its function returns; none waits for its effect,
- * which shows in the view's later refreshes. */
+/* Steering a run. Each request is on disk when its function returns; the view is refreshed, but
+ * the effect may show only in later refreshes. */
 #pragma once
 
 #include "weir/base/text.h"
@@ -32,5 +32,7 @@ struct resume_choices {
 
 bool run_resume_doubts(struct run_view *view, struct resume_doubts *doubts, struct error *error);
 void resume_doubts_free(struct resume_doubts *doubts);
+/* Whether the choices say what to do with that node. */
+bool resume_choices_cover(const struct resume_choices *choices, const char *path);
 /* Goes on with a paused, interrupted or failed run. Refuses while the choices leave a doubt. */
 bool run_resume(struct run_view *view, const struct resume_choices *choices, struct error *error);

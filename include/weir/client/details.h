@@ -13,7 +13,7 @@ struct attempt_details {
 
 /* Any pointer may be NULL. */
 struct visit_details {
-    struct payload *output; /* May be huge: see output_excerpt. */
+    struct payload *output; /* May be huge: read it with output_read or output_excerpt. */
     const struct json *data;
     const char *error;
     const struct json *state_changes; /* An object: each path that it set, and the new value. */
@@ -23,7 +23,11 @@ struct visit_details {
 
 bool visit_details_read(const struct run_view *view, const struct visit_view *visit,
                         struct arena *arena, struct visit_details *details, struct error *error);
-/* Appends at most the first limit bytes of an output, which may be NULL. */
+/* Hands take an output, which may be NULL, piece by piece. If take returns false, so does this,
+ * with error untouched. */
+bool output_read(struct payload *output, bool (*take)(void *context, const char *bytes, size_t size),
+                 void *context, struct error *error);
+/* Appends at most its first limit bytes. */
 bool output_excerpt(struct payload *output, size_t limit, struct buffer *out, struct error *error);
 
 /* A fan-out's rows, as store_read_items gives them. */
@@ -46,6 +50,3 @@ bool prompt_details_read(const struct run_view *view, const struct prompt_view *
 /* Why the node ran, waits or was skipped: a sentence, then a line for each edge into it with the
  * values that its condition saw. For the caller to free; NULL on failure. */
 char *why_explain(const struct run_view *view, struct node_place place, struct error *error);
-
-/* The object that `weir status --json` prints, for the caller to free; NULL on failure. */
-struct json *run_report(const struct run_view *view, struct error *error);

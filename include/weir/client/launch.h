@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weir/base/text.h"
-#include "weir/model/workflow.h"
+#include "weir/format/load.h"
 #include "weir/store/home.h"
 
 /* A workflow with what is known of its origin. A zeroed one is empty. */
@@ -13,6 +13,11 @@ struct launch {
     bool is_trusted;              /* Set it to trust this launch alone, as --trust does. */
     struct text_list trust_needs; /* What it will do that needs trust. */
     struct json *inputs;          /* Typed, with defaults; set by launch_check. */
+
+    /* The rest is private. */
+    char *path, *inherited_trust, *scratch_folder;
+    struct buffer text;
+    bool is_partial; /* A subgraph waits for trust before it is read. */
 };
 
 struct launch_options {
@@ -27,11 +32,14 @@ struct launch_options {
     const char *only_node;
 };
 
+/* weir's node types and the user's trust, for whoever loads a workflow without running it. */
+extern const struct load_options launch_load_options;
+
 /* Loads a file of any dialect and looks up its trust. Runs nothing. */
 void launch_load(struct launch *launch, const char *path);
 /* The same for the unsaved text of the file at path. */
 void launch_load_text(struct launch *launch, const char *path, const char *text, size_t size);
-/* The workflow of an earlier run as it is now, for a rerun. */
+/* The workflow of an earlier run as it is now, for a rerun. It is trusted as that run was. */
 void launch_load_earlier(struct launch *launch, const char *run_id);
 /* The same for a workflow that the caller built, which it takes over. */
 void launch_adopt(struct launch *launch, struct workflow *workflow);
@@ -41,8 +49,11 @@ void launch_free(struct launch *launch);
 bool launch_needs_trust(const struct launch *launch);
 /* Trusts it from now on. */
 bool launch_grant_trust(struct launch *launch, struct error *error);
+bool launch_revoke_trust(struct launch *launch, struct error *error);
 /* Trusts the workflow file at path, which need not exist yet: for one begun in the designer. */
 bool launch_trust_path(const char *path, struct error *error);
+/* For untrusted content that is saved or imported there. */
+bool launch_distrust_path(const char *path, struct error *error);
 
 /* Adds the readiness problems; with options, those of the inputs too. Once trusted it may block for
  * seconds, as it imports callables. True if there is no error; trust is not counted. */

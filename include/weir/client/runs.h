@@ -9,13 +9,16 @@
 bool runs_list(struct arena *arena, struct run_entries *entries, struct error *error);
 /* wanted is an id, a unique prefix of one, or "last". */
 bool runs_find(const char *wanted, struct run_id *id, struct error *error);
+/* The view of that run, or NULL. */
+struct run_view *runs_open(const char *wanted, struct error *error);
 
 struct inbox_entry {
     struct run_header run;
     int32_t prompt;
     enum prompt_kind kind;
     const char *node, *text;
-    int64_t opened_ms;
+    const struct json *options;
+    int64_t opened_ms, deadline_ms;
 };
 
 struct inbox {
@@ -28,6 +31,7 @@ bool inbox_list(struct arena *arena, struct inbox *inbox, struct error *error);
 struct prune_rule {
     int64_t older_than_ms; /* Since it ended. */
     size_t keep;           /* The newest runs stay, whatever their age. */
+    bool takes_damaged;
 };
 
 /* Adds the runs that the rule would delete: never one that has not ended. */

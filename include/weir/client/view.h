@@ -1,6 +1,6 @@
 /* A run as clients see it, folded from its records and brought up to date incrementally. Reading it
  * never runs the scheduler. Everything is read-only, and pointers into it stay valid until it is
- * closed, except state, output, error and the items of vectors, which a refresh may replace.
+ * closed, except state, output and the items of vectors, which a refresh may replace.
  * Secrets read as ***. Texts are anyone's: pass them through base/ansi.h before a terminal.
  *
  * To follow a run, call run_view_refresh from a store_watch_run (store/watch.h). */
@@ -23,7 +23,14 @@ struct visit_view {
     double cost_usd;
     bool is_fan_out;
     struct item_counts items;
+    const char *error; /* Or NULL. */
+    bool is_reused, failure_is_allowed;
+
+    /* The rest is for this layer. */
     int64_t first_sequence, last_sequence; /* Its records lie between these. */
+    int64_t result_sequence;               /* 0 until it has ended. */
+    enum node_status stored_status;
+    int32_t attempts_in_flight, open_prompts;
 };
 
 struct node_view {
@@ -33,12 +40,15 @@ struct node_view {
     int64_t busy_ms, tokens;       /* Of its ended visits together, as is cost_usd. */
     double cost_usd;
     int64_t skip_sequence; /* Of its last RECORD_NODE_SKIPPED, or 0. */
+    const struct node *cut_off_by; /* The failed or rejected node behind that skip, or NULL. */
+    int64_t resume_sequence;       /* Of its last RECORD_VISIT_RESUMED, or 0. */
 };
 
 struct edge_view {
     int32_t fired;    /* How often. */
     bool last_fired;  /* Its last decision. */
     int64_t sequence; /* Of that decision; 0 if it was never tried. */
+    int64_t fired_sequence; /* Of the last decision that fired it, or 0. */
 };
 
 struct scope_view {
@@ -70,7 +80,7 @@ struct run_view {
     bool has_executor;
     const struct workflow *workflow;
     const struct json *inputs, *state;
-    struct payload *output; /* NULL until there is one, as is error. */
+    struct payload *output; /* See output_read. NULL until there is one, as is error. */
     const char *error;
     int64_t tokens;
     double cost_usd;
@@ -88,8 +98,6 @@ struct run_view *run_view_open(const char *run_id, struct error *error);
 void run_view_close(struct run_view *view);
 /* Takes in what has happened since; cheap if nothing has. */
 bool run_view_refresh(struct run_view *view, struct error *error);
-/* Whether the run has succeeded, failed, or been rejected or cancelled. */
-bool run_status_has_ended(enum run_status status);
 /* From its start to its end, or to now_ms. */
 int64_t run_elapsed_ms(const struct run_header *header, int64_t now_ms);
 

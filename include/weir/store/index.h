@@ -17,5 +17,5 @@ struct run_entries {
 
 /* Adds every run, newest first, with its texts in arena. */
 bool index_list(struct arena *arena, struct run_entries *entries, struct error *error);
-/* Deletes a run's folder. ERROR_CONFLICT if it has an executor. */
+/* Deletes a run's folder. ERROR_CONFLICT unless it has ended or is damaged. */
 bool index_remove_run(const char *run_id, struct error *error);

@@ -25,6 +25,7 @@ struct run_header {
     /* Those of the last RECORD_RUN_STATUS; before the first, RUN_RUNNING at started_ms. */
     enum run_status status;
     int64_t status_ms;
+    bool has_open_prompts;
 };
 
 /* Creates the run in the folder that home_reserve_run made. It comes back claimed, with a
