@@ -2,9 +2,14 @@
 
 #include <string.h>
 
+#include "commands.h"
 #include "config.h"
 #include "help.h"
+#include "weir/client/runs.h"
 #include "weir/os/files.h"
+
+#define LIST_COMMAND(name) &name##_command,
+const struct command *const commands[] = { COMMANDS(LIST_COMMAND) NULL };
 
 const struct command *command_find(const char *name)
 {
@@ -39,6 +44,15 @@ int command_refuse(const struct invocation *invocation, struct error *error)
     return EXIT_REFUSED;
 }
 
+int command_on_run(const struct invocation *invocation, run_action_fn *act)
+{
+    struct error error = { 0 };
+    struct run_view *view = runs_open(invocation_operand(invocation, 0), &error);
+    int code = view ? act(invocation, view) : command_refuse(invocation, &error);
+    run_view_close(view);
+    return code;
+}
+
 static int command_invoke(const struct command *command, char *const *arguments, screen_fn *screen)
 {
     struct invocation invocation = { .command = command, .screen = screen };
@@ -48,7 +62,7 @@ static int command_invoke(const struct command *command, char *const *arguments,
     if (invocation.wants_help) {
         help_print_command(command);
     } else if (fits) {
-        code = command->run(&invocation);
+        code = command->run ? command->run(&invocation) : command_on_run(&invocation, command->run_on);
     } else {
         struct buffer usage = { 0 };
         help_write_usage(&usage, command);

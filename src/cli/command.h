@@ -1,5 +1,5 @@
 /* A command is declared once. Parsing, help, suggestions, the manual and the completions all walk
- * the declaration. To add one, write its file and list it in commands.c. */
+ * the declaration. To add one, write its file and list it in commands.h. */
 #pragma once
 
 #include "weir/base/json.h"
@@ -45,6 +45,9 @@ struct command_option {
 #define JSON_OPTION .name = "json", .help = "Print the result as JSON"
 
 struct invocation;
+struct run_view;
+
+typedef int run_action_fn(const struct invocation *invocation, struct run_view *view);
 
 enum command_group { GROUP_WORKFLOWS, GROUP_WATCHING, GROUP_STEERING, GROUP_OTHER };
 
@@ -56,7 +59,9 @@ struct command {
     const char *examples;                 /* One command a line; may be NULL. */
     struct operand operands[4];           /* Up to the first without a name. */
     const struct command_option *options; /* Up to the first without a name; may be NULL. */
+    /* One of these returns the exit code; run_on gets the run that the first operand names. */
     int (*run)(const struct invocation *invocation);
+    run_action_fn *run_on;
 };
 
 /* NULL-ended. */
@@ -98,6 +103,9 @@ int64_t invocation_number(const struct invocation *invocation, const char *optio
 /* Adds each value of an option that repeats. */
 void invocation_list(const struct invocation *invocation, const char *option,
                      struct text_list *values);
+
+/* Opens the run that the first operand names and hands it to act; refuses if it cannot. */
+int command_on_run(const struct invocation *invocation, run_action_fn *act);
 
 /* Both say why on stderr, and with --json on stdout too, and return EXIT_REFUSED. The first clears
  * the error. */

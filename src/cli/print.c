@@ -9,11 +9,11 @@
 #include "weir/client/config.h"
 #include "weir/draw/grid.h"
 
-static bool terminal_wants_ascii(void)
+static bool config_wants_ascii(void)
 {
     struct arena arena = { 0 };
     struct problems ignored = { 0 };
-    bool wants_ascii = !grid_prepare_locale() || user_config_load(&arena, &ignored)->ascii;
+    bool wants_ascii = user_config_load(&arena, &ignored)->ascii;
     problems_free(&ignored);
     arena_clear(&arena);
     return wants_ascii;
@@ -22,12 +22,13 @@ static bool terminal_wants_ascii(void)
 struct printer printer_for(FILE *stream)
 {
     bool is_terminal = isatty(fileno(stream));
+    bool is_unicode = grid_prepare_locale() && is_terminal && !config_wants_ascii();
     return (struct printer){
         .stream = stream,
         .is_terminal = is_terminal,
         .has_color = is_terminal && text_is_blank(getenv("NO_COLOR")) &&
                      !text_equal(getenv("TERM"), "dumb"),
-        .glyphs = is_terminal && !terminal_wants_ascii() ? GLYPHS_UNICODE : GLYPHS_ASCII,
+        .glyphs = is_unicode ? GLYPHS_UNICODE : GLYPHS_ASCII,
     };
 }
 
@@ -90,6 +91,11 @@ void print_cell(struct printer *printer, enum ink ink, const char *text, int wid
     free(line);
 }
 
+void print_erase_line(struct printer *printer)
+{
+    buffer_add_text(&printer->text, "\r\x1b[K");
+}
+
 int printer_columns(const struct printer *printer)
 {
     struct winsize size;
@@ -134,15 +140,20 @@ static void json_escape_controls(struct buffer *out, const char *text)
     }
 }
 
+void print_json_value(struct printer *printer, struct json *value, enum json_style style)
+{
+    char *text = json_print(value, style);
+    json_free(value);
+    json_escape_controls(&printer->text, text);
+    free(text);
+}
+
 void print_json(struct json *value)
 {
     struct printer printer = { .stream = stdout };
-    char *text = json_print(value, isatty(STDOUT_FILENO) ? JSON_INDENTED : JSON_SPACED);
-    json_free(value);
-    json_escape_controls(&printer.text, text);
+    print_json_value(&printer, value, isatty(STDOUT_FILENO) ? JSON_INDENTED : JSON_SPACED);
     buffer_add_byte(&printer.text, '\n');
     printer_flush(&printer);
-    free(text);
 }
 
 void print_problems(FILE *stream, const struct problems *problems)
@@ -220,7 +231,6 @@ static void table_print_row(const struct table *table, struct printer *printer,
 
 void table_print(struct table *table, struct printer *printer, const char *indent)
 {
-    grid_prepare_locale();
     int *widths = NEW_ARRAY(int, table->column_count);
     for (size_t i = 0; i < table->cells.count; i++) {
         int *width = &widths[i % table->column_count];

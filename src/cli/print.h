@@ -23,6 +23,10 @@ void print(struct printer *printer, enum ink ink, const char *format, ...) PRINT
 void print_indented(struct printer *printer, enum ink ink, const char *indent, const char *text);
 /* Its first line in exactly width cells, cut or padded; a width of 0 means as it is. */
 void print_cell(struct printer *printer, enum ink ink, const char *text, int width);
+/* Takes value over. */
+void print_json_value(struct printer *printer, struct json *value, enum json_style style);
+/* Returns to the start of the terminal's line and empties it. */
+void print_erase_line(struct printer *printer);
 /* The terminal's width; 0 for any other stream. */
 int printer_columns(const struct printer *printer);
 /* Writes what has gathered; the printer can be used again, and needs no freeing. */

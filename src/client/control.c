@@ -1,5 +1,6 @@
 #include "weir/client/control.h"
 
+#include <poll.h>
 #include <string.h>
 
 #include "source.h"
@@ -177,9 +178,21 @@ bool run_pause(struct run_view *view, struct error *error)
            view_request(view, (struct request){ .type = REQUEST_PAUSE }, error);
 }
 
+/* The executor of a run that has just ended is on its way out, and could not report a refusal. */
+static bool view_await_leaving_executor(struct run_view *view, struct error *error)
+{
+    enum { PATIENCE_MS = 5000, STEP_MS = 2 };
+    for (int waited_ms = 0; run_view_refresh(view, error); waited_ms += STEP_MS) {
+        if (!view->has_executor || view->header.status != RUN_FAILED || waited_ms >= PATIENCE_MS)
+            return true;
+        poll(NULL, 0, STEP_MS);
+    }
+    return false;
+}
+
 bool run_resume_doubts(struct run_view *view, struct resume_doubts *doubts, struct error *error)
 {
-    if (!run_view_refresh(view, error))
+    if (!view_await_leaving_executor(view, error))
         return false;
     enum run_status status = view->header.status;
     if (run_status_is_final(status) && status != RUN_FAILED)
@@ -193,7 +206,7 @@ bool run_resume_doubts(struct run_view *view, struct resume_doubts *doubts, stru
     }
     text_list_sort_unique(&doubts->unknown_nodes);
     /* An executor that is still there keeps the variables that it started with. */
-    return (view->has_executor && !run_status_is_final(status)) ||
+    return view->has_executor ||
            runner_list_changes(view->source->store, view->workflow, &doubts->changes, error);
 }
 

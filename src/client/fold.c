@@ -1,7 +1,7 @@
 /* From records to the view. A record that does not fit the workflow is passed over. */
 #include "source.h"
 #include "weir/base/mask.h"
-#include "weir/base/text.h"
+#include "weir/model/kind.h"
 
 /* Ids are given in order, so one far past the last is damage and must not size a table. */
 enum { LARGEST_ID_GAP = 1000000 };

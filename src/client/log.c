@@ -63,8 +63,10 @@ bool log_line_is_from(const struct log_line *line, struct task_id task, enum log
 static void log_gather_rest(struct run_log *log, struct log_frame frame, struct log_line *line)
 {
     uint64_t last_offset = frame.offset;
-    while (!line->is_complete && log_reader_next(log->reader, frame.end, &frame) &&
-           frame.offset - last_offset <= LOG_LINE_REACH) {
+    while (!line->is_complete && frame.end - last_offset <= LOG_LINE_REACH) {
+        line->may_grow = !log_reader_next(log->reader, frame.end, &frame);
+        if (line->may_grow)
+            return;
         if (!log_line_is_from(line, frame.task, frame.stream))
             continue;
         const char *bytes = frame.continues ? log_reader_bytes(log->reader, &frame) : NULL;
@@ -100,6 +102,7 @@ static struct log_place log_take_line(struct run_log *log, const struct log_fram
     line->task = frame->task;
     line->stream = frame->stream;
     line->is_complete = newline;
+    line->may_grow = false;
     if (newline) {
         ansi_line_parse(&line->content, bytes + start, end - start);
     } else {

@@ -141,8 +141,3 @@ bool prune_plan(struct arena *arena, struct prune_rule rule, struct run_entries 
     VECTOR_FREE(&entries);
     return ok;
 }
-
-bool prune_run(const char *run_id, struct error *error)
-{
-    return index_remove_run(run_id, error);
-}

@@ -25,8 +25,6 @@ void fold_decision(struct run_view *view, const struct prompt_view *decided);
 /* Brings up to date what follows from many records at once. */
 bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error);
 
-/* What a stored status means, given who is there to carry the run on. */
-enum run_status run_status_now(enum run_status stored, bool has_executor, bool has_requests);
 /* Suggests the nearest name, and returns false. */
 bool workflow_fail_unknown_node(const struct workflow *workflow, const char *id,
                                 struct error *error);

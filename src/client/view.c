@@ -53,10 +53,12 @@ void run_view_close(struct run_view *view)
     free(view);
 }
 
-enum run_status run_status_now(enum run_status stored, bool has_executor, bool has_requests)
+/* What the stored status means, given who is there to carry the run on. */
+static enum run_status view_status(const struct run_view *view)
 {
-    bool is_moving = stored == RUN_RUNNING || (has_requests && stored == RUN_WAITING);
-    return !is_moving ? stored : has_executor ? RUN_RUNNING : RUN_INTERRUPTED;
+    enum run_status stored = view->source->stored_status;
+    bool is_moving = stored == RUN_RUNNING || (view->has_requests && stored == RUN_WAITING);
+    return !is_moving ? stored : view->has_executor ? RUN_RUNNING : RUN_INTERRUPTED;
 }
 
 static void view_take_decisions(struct run_view *view, const struct request_list *requests)
@@ -95,9 +97,9 @@ bool run_view_refresh(struct run_view *view, struct error *error)
     if (ok && is_abandoned && !source->is_abandoned)
         store_tidy_abandoned(source->store, runner_end_abandoned_steps);
     ok = ok && fold_finish(view, is_abandoned, error);
+    view->has_requests = requests.count;
     if (ok)
-        view->header.status =
-            run_status_now(source->stored_status, view->has_executor, requests.count > 0);
+        view->header.status = view_status(view);
     VECTOR_FREE(&requests);
     arena_clear(&arena);
     return ok;
@@ -134,11 +136,11 @@ char *run_view_node_path(const struct scope_view *scope, const struct node *node
 }
 
 /* The subgraph node whose id and a slash start the path, or NULL. An id may hold slashes too. */
-static const struct node *scope_find_outer(const struct scope_view *scope, const char *path)
+static const struct node *workflow_find_outer(const struct workflow *workflow, const char *path)
 {
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         char *id = text_copy_bytes(path, slash - path);
-        const struct node *node = workflow_find_node(scope->workflow, id);
+        const struct node *node = workflow_find_node(workflow, id);
         free(id);
         if (node && node->subgraph)
             return node;
@@ -165,7 +167,7 @@ bool run_view_find_node(const struct run_view *view, const char *path, struct no
         *place = (struct node_place){ scope, workflow_find_node(scope->workflow, path) };
         if (place->node)
             return true;
-        const struct node *outer = scope_find_outer(scope, path);
+        const struct node *outer = workflow_find_outer(scope->workflow, path);
         if (!outer)
             return workflow_fail_unknown_node(scope->workflow, path, error);
         const struct visit_view *visit = scope->nodes[outer->index].last;
@@ -176,6 +178,21 @@ bool run_view_find_node(const struct run_view *view, const char *path, struct no
         scope = visit->inner;
         path += strlen(outer->id) + 1;
     }
+}
+
+const struct node *run_view_find_declared_node(const struct run_view *view, const char *path,
+                                               struct error *error)
+{
+    const struct workflow *workflow = view->workflow;
+    const struct node *node;
+    while (!(node = workflow_find_node(workflow, path)) &&
+           (node = workflow_find_outer(workflow, path))) {
+        workflow = node->subgraph;
+        path += strlen(node->id) + 1;
+    }
+    if (!node)
+        workflow_fail_unknown_node(workflow, path, error);
+    return node;
 }
 
 bool run_view_task_is_of(const struct run_view *view, struct task_id task, const struct node *node)

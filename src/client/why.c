@@ -188,7 +188,7 @@ static void why_add_prompts(struct explanation *why)
         if (prompt->visit != why->facts->last)
             continue;
         buffer_format(&why->text, "\n  %s p%d (%s): %s",
-                      prompt->kind == PROMPT_GATE ? "gate" : "question", (int)prompt->number,
+                      prompt_kind_name(prompt->kind), (int)prompt->number,
                       prompt->text, prompt->closed_ms ? prompt_outcome_words(prompt->outcome) : "open");
         if (prompt->who)
             buffer_format(&why->text, " by %s", prompt->who);

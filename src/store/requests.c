@@ -11,6 +11,11 @@ enum prompt_outcome request_outcome(enum request_type type)
                                     : PROMPT_ANSWERED;
 }
 
+const char *prompt_kind_name(enum prompt_kind kind)
+{
+    return kind == PROMPT_GATE ? "gate" : "question";
+}
+
 const char *prompt_outcome_words(enum prompt_outcome outcome)
 {
     static const char *const words[] = {

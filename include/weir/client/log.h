@@ -19,6 +19,7 @@ struct log_line {
     struct task_id task;
     enum log_stream stream;
     bool is_complete;         /* It ended in a newline. */
+    bool may_grow;            /* Not yet, and the rest may still be written. */
     struct ansi_line content; /* Filtered, with secrets as ***. */
 };
 
@@ -46,6 +47,7 @@ enum log_read log_read_previous(struct run_log *log, struct log_place *place,
 enum log_read log_search(struct run_log *log, struct log_place *place, const char *text,
                          bool backwards, struct log_line *line);
 
+bool log_line_is_from(const struct log_line *line, struct task_id task, enum log_stream stream);
 /* Below, at or above 0. */
 int log_place_compare(struct log_place a, struct log_place b);
 void log_line_free(struct log_line *line);

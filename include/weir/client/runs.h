@@ -34,8 +34,6 @@ struct prune_rule {
     bool takes_damaged;
 };
 
-/* Adds the runs that the rule would delete: never one that has not ended. */
+/* Adds the runs that the rule would delete: never one that has not ended. See index_remove_run. */
 bool prune_plan(struct arena *arena, struct prune_rule rule, struct run_entries *doomed,
                 struct error *error);
-/* Deletes one run. ERROR_CONFLICT unless it has ended or is damaged. */
-bool prune_run(const char *run_id, struct error *error);

@@ -78,6 +78,7 @@ struct prompt_view {
 struct run_view {
     struct run_header header; /* With the status as it is now. */
     bool has_executor;
+    bool has_requests; /* Some that no executor has taken up yet. */
     const struct workflow *workflow;
     const struct json *inputs, *state;
     struct payload *output; /* See output_read. NULL until there is one, as is error. */
@@ -114,5 +115,8 @@ struct node_place {
 /* The reverse, taking each subgraph's last scope. The error suggests the nearest name. */
 bool run_view_find_node(const struct run_view *view, const char *path, struct node_place *place,
                         struct error *error);
+/* The same for a node alone, whose subgraph need not have run. NULL if there is none. */
+const struct node *run_view_find_declared_node(const struct run_view *view, const char *path,
+                                               struct error *error);
 /* Whether the task is a visit of that node, or lies within one: a filter for logs. */
 bool run_view_task_is_of(const struct run_view *view, struct task_id task, const struct node *node);

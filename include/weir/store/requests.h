@@ -33,6 +33,7 @@ struct request_list {
 
 /* What a request that decides a prompt makes of it. */
 enum prompt_outcome request_outcome(enum request_type type);
+const char *prompt_kind_name(enum prompt_kind kind);
 /* "approved", "timed out" and so on. */
 const char *prompt_outcome_words(enum prompt_outcome outcome);
 /* False unless the prompt is open, with the error that store_request would give. */

@@ -1,0 +1,28 @@
+/* Every command, in the order of the help. To add one, write its file and add its line. */
+#pragma once
+
+#include "command.h"
+
+#define COMMANDS(X)                                                                                \
+    X(run)                                                                                         \
+    X(check)                                                                                       \
+    X(trust)                                                                                       \
+    X(runs)                                                                                        \
+    X(inbox)                                                                                       \
+    X(status)                                                                                      \
+    X(logs)                                                                                        \
+    X(attach)                                                                                      \
+    X(wait)                                                                                        \
+    X(why)                                                                                         \
+    X(items)                                                                                       \
+    X(approve)                                                                                     \
+    X(reject)                                                                                      \
+    X(answer)                                                                                      \
+    X(pause)                                                                                       \
+    X(resume)                                                                                      \
+    X(rerun)                                                                                       \
+    X(cancel)                                                                                      \
+    X(prune)
+
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
+COMMANDS(DECLARE_COMMAND)
