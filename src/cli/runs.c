@@ -45,7 +45,7 @@ static void entries_print(struct printer *out, const struct run_entries *entries
         table_add(&table, INK_PLAIN, "%s ago", duration_describe(now_ms - run->started_ms).text);
         table_add(&table, INK_PLAIN, "%s",
                   entry->damage ? "" : duration_describe(run_elapsed_ms(run, now_ms)).text);
-        table_add(&table, INK_PLAIN, "%s", entry->damage ? entry->damage : run->name);
+        table_add(&table, INK_PLAIN, "%s%s", entry->damage ? entry->damage : run->name, run->is_try ? " (one node tried)" : "");
     }
     table_print(&table, out, "");
 }

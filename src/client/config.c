@@ -81,9 +81,11 @@ const struct user_config *user_config_load(struct arena *arena, struct problems 
     config->folder = arena_adopt(arena, user_folder("XDG_CONFIG_HOME", ".config", "weir"), free);
     const char *path = arena_format(arena, "%s/config.yaml", config->folder);
     struct tree *tree = config_read_file(arena, path, problems);
-    struct field_table table = { setting_fields, COUNT_OF(setting_fields) };
-    const struct json *values = json_in_arena(
-        arena, config_read(table, tree, "the settings", (struct source_pos){ path, 1, 1 }, problems));
+    struct config_reading reading = { .table = { setting_fields, COUNT_OF(setting_fields) },
+                                      .owner = "the settings",
+                                      .pos = { path, 1, 1 },
+                                      .problems = problems };
+    const struct json *values = json_in_arena(arena, config_read(&reading, tree));
     config->on_prompt = json_get_text(values, "on_prompt");
     config->theme = json_get_text(values, "theme");
     config->ascii = json_boolean(json_get(values, "ascii"), false);

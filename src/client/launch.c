@@ -183,10 +183,9 @@ bool launch_distrust_path(const char *path, struct error *error)
     return path_change_trust(path, trust_revoke, error);
 }
 
-/* Readiness looks for a bundle's files on disk. */
-static bool launch_unpack(struct launch *launch, struct error *error)
+bool launch_unpack(struct launch *launch, struct error *error)
 {
-    if (!launch->workflow->file_count || launch->scratch_folder)
+    if (!launch->workflow || !launch->workflow->file_count || launch->scratch_folder)
         return true;
     char *folder = home_path("unpacked-XXXXXX");
     if (!home_make(error) || !mkdtemp(folder)) {

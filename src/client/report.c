@@ -31,6 +31,8 @@ struct json *report_header(const struct run_header *header)
     json_set_text(report, "status", run_status_name(header->status));
     json_set_text(report, "name", header->name);
     json_set_text(report, "file", header->path);
+    if (header->is_try)
+        json_set_boolean(report, "try", true);
     json_set_text(report, "user", header->user);
     json_set(report, "started", report_time(header->started_ms));
     json_set(report, "ended", report_time(has_ended ? header->status_ms : 0));

@@ -18,7 +18,7 @@
 #include "weir/os/files.h"
 #include "weir/os/lock.h"
 
-enum { ID, STATUS, PROMPTS, STARTED, CHANGED, NAME, PATH, FOLDER, USER, FIELD_COUNT };
+enum { ID, STATUS, PROMPTS, TRY, STARTED, CHANGED, NAME, PATH, FOLDER, USER, FIELD_COUNT };
 /* A folder that holds no run for longer than this is not one that is just being started. */
 enum { LONGEST_START_MS = 60000 };
 
@@ -62,7 +62,7 @@ static void line_write(struct buffer *out, const struct run_header *header)
         fits = fits && !(texts[i] && strpbrk(texts[i], "\t\n"));
     if (!fits)
         return;
-    buffer_format(out, "%s\t%d\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status, header->has_open_prompts,
+    buffer_format(out, "%s\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status, header->has_open_prompts, header->is_try,
                   header->started_ms, header->status_ms);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         buffer_format(out, "\t%s", texts[i] ? texts[i] : "");
@@ -93,6 +93,7 @@ static bool line_parse(char *const fields[FIELD_COUNT], struct run_header *heade
     memcpy(header->id.text, fields[ID], sizeof header->id.text);
     header->status = status;
     header->has_open_prompts = *fields[PROMPTS] == '1';
+    header->is_try = *fields[TRY] == '1';
     header->name = fields[NAME];
     header->path = *fields[PATH] ? fields[PATH] : NULL;
     header->folder = fields[FOLDER];

@@ -39,7 +39,7 @@ void store_put_item(struct store *store, const struct item_row *row)
         TEXT(row->key),
         TEXT(row->label),
         TEXT(row->error),
-        value_from_json(row->data, &data),
+        store_bind_json(row->data, &data),
     };
     store_begin(store);
     items_recount(store, row);

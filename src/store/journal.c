@@ -35,7 +35,7 @@ int64_t store_append(struct store *store, const struct record *record)
         INTEGER(record->task.attempt),
         INTEGER(record->subject),
         INTEGER(record->status),
-        value_from_json(record->detail, &detail),
+        store_bind_json(record->detail, &detail),
     };
     store_begin(store);
     store_bind_payload(store, record->body, &file_name, columns + 9);

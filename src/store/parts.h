@@ -26,7 +26,7 @@ void store_bind_payload(struct store *store, struct payload *payload, struct buf
 /* From those two columns, for payload_release. */
 struct payload *store_column_payload(const struct store *store, sqlite3_stmt *query, int column);
 /* The same pair for JSON, which may be NULL. Damaged JSON is the database's failure. */
-struct value value_from_json(const struct json *value, struct buffer *text);
+struct value store_bind_json(const struct json *value, struct buffer *text);
 struct json *store_column_json(struct store *store, sqlite3_stmt *query, int column);
 
 /* Ends the lines that a finished task left open, so that readers need not look for their rest. */

@@ -71,7 +71,7 @@ static void request_insert(struct store *store, const struct request *request)
     struct value columns[] = {
         INTEGER(request->type), INTEGER(request->prompt),
         TEXT(request->who),     INTEGER(request->time_ms),
-        TEXT(request->text),    value_from_json(request->detail, &detail),
+        TEXT(request->text),    store_bind_json(request->detail, &detail),
     };
     database_run(&store->database, "INSERT INTO requests VALUES (NULL, 0, ?, ?, ?, ?, ?, ?)",
                  columns, COUNT_OF(columns));

@@ -18,7 +18,7 @@
  * numbers as they were written. */
 static const char schema[] =
     "CREATE TABLE run (name TEXT, path TEXT, folder TEXT, user TEXT, started_ms INTEGER,"
-    " status INTEGER, status_ms INTEGER);"
+    " status INTEGER, status_ms INTEGER, is_try INTEGER);"
     "CREATE TABLE documents (name TEXT PRIMARY KEY, value TEXT);"
     "CREATE TABLE records (sequence INTEGER PRIMARY KEY, type INTEGER, time_ms INTEGER,"
     " scope INTEGER, visit INTEGER, item INTEGER, attempt INTEGER, subject INTEGER,"
@@ -65,9 +65,9 @@ struct store *store_create(const struct run_header *header, struct error *error)
     }
     store_begin(store);
     database_script(&store->database, schema);
-    database_run(&store->database, "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5)",
+    database_run(&store->database, "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7)",
                  VALUES(TEXT(header->name), TEXT(header->path), TEXT(header->folder),
-                        TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING)));
+                        TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING), INTEGER(header->is_try)));
     store->has_news = true;
     return store;
 }
@@ -155,7 +155,7 @@ bool store_read_header(struct store *store, struct arena *arena, struct run_head
     sqlite3_stmt *query = database_query(
         &store->database,
         "SELECT coalesce(name, ''), path, folder, user, started_ms, status, status_ms,"
-        " EXISTS (SELECT 1 FROM prompts WHERE outcome IS NULL) FROM run",
+        " EXISTS (SELECT 1 FROM prompts WHERE outcome IS NULL), is_try FROM run",
         NO_VALUES);
     if (!database_next(&store->database, query))
         return database_check(&store->database, error) && store_fail_empty(store, error);
@@ -169,6 +169,7 @@ bool store_read_header(struct store *store, struct arena *arena, struct run_head
         .status = CLAMP(sqlite3_column_int(query, 5), RUN_RUNNING, RUN_CANCELLED),
         .status_ms = sqlite3_column_int64(query, 6),
         .has_open_prompts = sqlite3_column_int(query, 7),
+.is_try = sqlite3_column_int(query, 8),
     };
     sqlite3_reset(query);
     return true;
@@ -217,7 +218,7 @@ bool store_sync(struct store *store, struct error *error)
     return !store->needs_sync;
 }
 
-struct value value_from_json(const struct json *value, struct buffer *text)
+struct value store_bind_json(const struct json *value, struct buffer *text)
 {
     if (value)
         json_write(text, value, JSON_COMPACT);
@@ -239,7 +240,7 @@ struct json *store_column_json(struct store *store, sqlite3_stmt *query, int col
 void store_put(struct store *store, const char *name, const struct json *value)
 {
     struct buffer text = { 0 };
-    struct value columns[] = { TEXT(name), value_from_json(value, &text) };
+    struct value columns[] = { TEXT(name), store_bind_json(value, &text) };
     store_begin(store);
     database_run(&store->database, "REPLACE INTO documents VALUES (?, ?)", columns,
                  COUNT_OF(columns));

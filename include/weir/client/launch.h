@@ -55,6 +55,8 @@ bool launch_trust_path(const char *path, struct error *error);
 /* For untrusted content that is saved or imported there. */
 bool launch_distrust_path(const char *path, struct error *error);
 
+/* Puts a bundle's files on disk until launch_free. launch_check does it if need be. */
+bool launch_unpack(struct launch *launch, struct error *error);
 /* Adds the readiness problems; with options, those of the inputs too. Once trusted it may block for
  * seconds, as it imports callables. True if there is no error; trust is not counted. */
 bool launch_check(struct launch *launch, const struct launch_options *options);

@@ -22,6 +22,7 @@ struct run_header {
     const char *folder; /* The workflow's. */
     const char *user;   /* Who started it. */
     int64_t started_ms;
+    bool is_try; /* Of one node alone. */
     /* Those of the last RECORD_RUN_STATUS; before the first, RUN_RUNNING at started_ms. */
     enum run_status status;
     int64_t status_ms;
