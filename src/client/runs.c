@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "source.h"
+#include "weir/base/text.h"
 #include "weir/os/clock.h"
 
 /* Only a view can tell what became of a run that was left unfinished. */

@@ -125,7 +125,7 @@ static void executor_free(struct executor *executor, struct error *error)
     error_clear(error);
 }
 
-static bool executor_create_store(struct executor *executor, struct error *error)
+static bool executor_create_store(struct executor *executor, bool is_try, struct error *error)
 {
     const struct workflow *workflow = executor->setup.workflow;
     char *path = workflow->path ? path_resolve(workflow->path) : NULL, *user = user_name();
@@ -134,6 +134,7 @@ static bool executor_create_store(struct executor *executor, struct error *error
                                                          .path = path,
                                                          .folder = workflow->home,
                                                          .user = user,
+                                                         .is_try = is_try,
                                                          .started_ms = clock_wall_ms() },
                                    error);
     free(user);
@@ -169,7 +170,7 @@ static bool executor_create(struct executor *executor, const struct run_request 
     setup_create(&executor->setup, request);
     python_pool_warm(executor);
     if (!rerun_open(executor, error) || !rerun_copy_workspace(executor, error) ||
-        !executor_create_store(executor, error))
+        !executor_create_store(executor, request->only_node, error))
         return false;
     executor_start_sched(executor, request);
     return true;
