@@ -49,7 +49,7 @@ static int decide(const struct invocation *invocation, struct run_view *view, en
                   invocation->command->name, view->header.id.text);
     else
         prompt = prompt_choose(view, invocation_text(invocation, "prompt"), node, &error);
-    if (!prompt || !prompt_decide(view, prompt, decision, text, &error))
+    if (!prompt || !run_decide(view, prompt, decision, text, &error))
         return command_refuse(invocation, &error);
     decision_print(invocation, view, prompt, text);
     return EXIT_OK;

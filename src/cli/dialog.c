@@ -121,7 +121,7 @@ static void dialog_take_verdict(struct dialog *dialog, const char *typed, struct
     const char *note;
     int choice = choice_match(typed, (const char *[]){ "yes", "no", "detach", NULL }, &note);
     if (choice == YES || choice == NO)
-        prompt_decide(dialog->view, dialog->prompt,
+        run_decide(dialog->view, dialog->prompt,
                       choice == YES ? DECISION_APPROVE : DECISION_REJECT, *note ? note : NULL, error);
     else if (choice == DETACH)
         dialog->has_detached = true;
@@ -138,7 +138,7 @@ static void dialog_take_answer(struct dialog *dialog, const char *typed, struct 
     JSON_EACH (option, options)
         is_number = is_number && !text_equal(json_text(option, ""), typed);
     const char *answer = is_number ? json_text(json_at(options, number - 1), typed) : typed;
-    prompt_decide(dialog->view, dialog->prompt, DECISION_ANSWER, answer, error);
+    run_decide(dialog->view, dialog->prompt, DECISION_ANSWER, answer, error);
 }
 
 static void dialog_take_line(struct dialog *dialog)

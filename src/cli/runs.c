@@ -104,9 +104,10 @@ static void inbox_print_json(const struct inbox *inbox)
                                                     .node = entry->node,
                                                     .text = entry->text,
                                                     .options = entry->options,
-                                                    .opened_ms = entry->opened_ms,
+                                                    
                                                     .deadline_ms = entry->deadline_ms,
                                                 }));
+        json_set(report, "opened", report_time(entry->opened_ms));
         json_set_text(report, "run", entry->run.id.text);
         json_set_text(report, "name", entry->run.name);
     }

@@ -124,7 +124,7 @@ static bool process_is_step_of(const struct run_view *view)
     return text_equal(getenv("WEIR_RUN_ID"), view->header.id.text) && getenv("WEIR_WORKSPACE");
 }
 
-bool prompt_decide(struct run_view *view, const struct prompt_view *prompt, enum decision decision,
+bool run_decide(struct run_view *view, const struct prompt_view *prompt, enum decision decision,
                    const char *text, struct error *error)
 {
     static const enum request_type types[] = { [DECISION_APPROVE] = REQUEST_APPROVE,

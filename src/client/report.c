@@ -49,7 +49,6 @@ struct json *report_prompt(const struct prompt_view *prompt)
     json_set_text(report, "node", prompt->node);
     json_set_text(report, "kind", prompt_kind_name(prompt->kind));
     json_set_text(report, "text", prompt->text);
-    json_set(report, "opened", report_time(prompt->opened_ms));
     if (prompt->options)
         json_set(report, "options", json_copy(prompt->options));
     if (prompt->deadline_ms)

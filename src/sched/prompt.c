@@ -218,7 +218,7 @@ static void question_decide(struct attempt *attempt, const struct event *event)
     attempt_finish(attempt, &outcome);
 }
 
-void prompt_take_decision(struct sched *sched, const struct event *event)
+void prompt_decide(struct sched *sched, const struct event *event)
 {
     const struct prompt *prompt = prompt_find_open(sched, event->prompt);
     struct visit *visit = prompt ? visit_find(sched, prompt->task.visit) : NULL;

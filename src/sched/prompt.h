@@ -13,7 +13,7 @@ void gate_watch_deadline(struct visit *visit);
 void question_open(struct attempt *attempt);
 void question_open_for_task(struct attempt *attempt, const char *text);
 
-void prompt_take_decision(struct sched *sched, const struct event *event);
+void prompt_decide(struct sched *sched, const struct event *event);
 /* Does nothing unless the prompt is open. */
 void prompt_withdraw(struct sched *sched, int32_t number);
 void prompts_withdraw_questions(struct attempt *attempt);

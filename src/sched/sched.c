@@ -258,7 +258,7 @@ static void sched_handle(struct sched *sched, const struct event *event)
             question_open_for_task(event_task(sched, event), event->text);
         break;
     case EVENT_PROMPT_DECIDED:
-        prompt_take_decision(sched, event);
+        prompt_decide(sched, event);
         break;
     case EVENT_WAKE:
         on_wake(sched, event->task);
