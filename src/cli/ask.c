@@ -50,7 +50,8 @@ static void asker_take_escape(struct asker *asker, char byte)
     if (byte == ESCAPE)
         buffer_truncate(escape, 0);
     buffer_add_byte(escape, byte);
-    bool goes_on = escape->size == 1 || (escape->size == 2 ? byte == '[' || byte == 'O' : byte < '@');
+    bool goes_on =
+        escape->size == 1 || (escape->size == 2 ? byte == '[' || byte == 'O' : byte < '@');
     if (goes_on)
         return;
     if (text_equal(escape->bytes, "\x1b[200~") || text_equal(escape->bytes, "\x1b[201~"))

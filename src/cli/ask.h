@@ -1,5 +1,5 @@
-/* Reading an answer on the terminal. Only what is typed after the question shows can answer it: what
- * was typed ahead is thrown away, and a paste never presses Enter. */
+/* Reading an answer on the terminal. Only what is typed after the question shows can answer it:
+ * what was typed ahead is thrown away, and a paste never presses Enter. */
 #pragma once
 
 #include <termios.h>
@@ -33,8 +33,8 @@ void asker_draw(const struct asker *asker, struct printer *printer, const char *
 /* Restores the terminal and forgets what was typed. */
 void asker_end(struct asker *asker);
 
-/* Asks on stderr until a word of the NULL-ended list, or its first letter, is typed, and returns its
- * place. -1 if the user enters nothing or gives up. */
+/* Asks on stderr until a word of the NULL-ended list, or its first letter, is typed, and returns
+ * its place. -1 if the user enters nothing or gives up. */
 int ask_choice(const char *label, const char *const *words);
 /* The place of the word that the text starts with, as ask_choice takes it, or -1. *rest follows. */
 int choice_match(const char *text, const char *const *words, const char **rest);

@@ -62,7 +62,8 @@ static int command_invoke(const struct command *command, char *const *arguments,
     if (invocation.wants_help) {
         help_print_command(command);
     } else if (fits) {
-        code = command->run ? command->run(&invocation) : command_on_run(&invocation, command->run_on);
+        code =
+            command->run ? command->run(&invocation) : command_on_run(&invocation, command->run_on);
     } else {
         struct buffer usage = { 0 };
         help_write_usage(&usage, command);

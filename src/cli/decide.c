@@ -9,7 +9,8 @@
 #define PROMPT_OPTION .name = "prompt", .value_name = "ID", .help = "Only this prompt, such as p1"
 #define HOW_TO_CHOOSE                                                                              \
     "NODE or --prompt is needed if several prompts are open. RUN cannot be `last`, which may "     \
-    "have become another run. It returns once the decision is on disk; if someone else was first, " \
+    "have become another run. It returns once the decision is on disk; if someone else was "       \
+    "first, "                                                                                      \
     "it says who and exits 2."
 
 static void decision_print(const struct invocation *invocation, const struct run_view *view,
@@ -34,7 +35,8 @@ static void decision_print(const struct invocation *invocation, const struct run
             run_status_name(view->header.status), view->header.id.text);
 }
 
-static int decide(const struct invocation *invocation, struct run_view *view, enum decision decision)
+static int decide(const struct invocation *invocation, struct run_view *view,
+                  enum decision decision)
 {
     size_t count = invocation->operands.count;
     bool is_answer = decision == DECISION_ANSWER;

@@ -115,7 +115,8 @@ void describe_nodes(struct printer *printer, const struct run_view *view, bool i
     for (size_t status = 0; status < COUNT_OF(left_out); status++) {
         if (left_out[status])
             print(printer, node_status_ink(status), "  %s %zu %s\n",
-                  status_symbol(printer->glyphs, status), left_out[status], node_status_name(status));
+                  status_symbol(printer->glyphs, status), left_out[status],
+                  node_status_name(status));
     }
 }
 
@@ -130,7 +131,8 @@ static void describe_input(struct printer *printer, const char *input)
     print(printer, INK_DIM, "  Input:\n");
     print_indented(printer, INK_PLAIN, "    ", buffer_text(&start));
     if (size < whole_size)
-        print(printer, INK_DIM, "    (%zu more bytes; `weir attach` shows them)\n", whole_size - size);
+        print(printer, INK_DIM, "    (%zu more bytes; `weir attach` shows them)\n",
+              whole_size - size);
     buffer_free(&start);
 }
 

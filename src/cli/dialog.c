@@ -121,8 +121,8 @@ static void dialog_take_verdict(struct dialog *dialog, const char *typed, struct
     const char *note;
     int choice = choice_match(typed, (const char *[]){ "yes", "no", "detach", NULL }, &note);
     if (choice == YES || choice == NO)
-        run_decide(dialog->view, dialog->prompt,
-                      choice == YES ? DECISION_APPROVE : DECISION_REJECT, *note ? note : NULL, error);
+        run_decide(dialog->view, dialog->prompt, choice == YES ? DECISION_APPROVE : DECISION_REJECT,
+                   *note ? note : NULL, error);
     else if (choice == DETACH)
         dialog->has_detached = true;
     else
@@ -206,7 +206,8 @@ void dialog_update(struct dialog *dialog)
 
 void dialog_draw(const struct dialog *dialog)
 {
-    const char *label = dialog->asks_about_leaving ? "[c]ancel the run, [d]etach, or Enter to go on: "
+    const char *label = dialog->asks_about_leaving
+                            ? "[c]ancel the run, [d]etach, or Enter to go on: "
                         : dialog->prompt->kind == PROMPT_GATE ? "Approve? [y]es, [n]o, [d]etach: "
                                                               : "Answer: ";
     asker_draw(&dialog->asker, dialog->out, label);

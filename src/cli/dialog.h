@@ -1,5 +1,5 @@
-/* Talking to the person who follows a run on a terminal: its prompts, one at a time, and what Ctrl-C
- * should do. Input only ends the loop's turn; it takes effect in dialog_update. */
+/* Talking to the person who follows a run on a terminal: its prompts, one at a time, and what
+ * Ctrl-C should do. Input only ends the loop's turn; it takes effect in dialog_update. */
 #pragma once
 
 #include "log_printer.h"

@@ -1,8 +1,7 @@
 #include "follow.h"
 
-
-#include "dialog.h"
 #include "describe.h"
+#include "dialog.h"
 #include "weir/os/clock.h"
 #include "weir/store/watch.h"
 

@@ -101,7 +101,8 @@ void help_print_overview(void)
         [GROUP_OTHER] = "More",
     };
     struct printer printer = printer_for(stdout);
-    print(&printer, INK_PLAIN, "Draw workflows in the terminal, run them, and approve their gates.\n\n");
+    print(&printer, INK_PLAIN,
+          "Draw workflows in the terminal, run them, and approve their gates.\n\n");
     print(&printer, INK_BOLD, "Usage: ");
     print(&printer, INK_PLAIN,
           "weir [FILE]         open the designer; without FILE, the start screen\n"

@@ -54,7 +54,8 @@ static bool option_check_value(const struct command_option *option, const char *
     struct buffer choices = { 0 };
     for (const char *const *choice = option->choices; *choice; choice++)
         buffer_format(&choices, "%s%s", !choices.size ? "" : choice[1] ? ", " : " or ", *choice);
-    error_set(error, ERROR_INVALID, "--%s takes %s, not \"%s\"", option->name, choices.bytes, value);
+    error_set(error, ERROR_INVALID, "--%s takes %s, not \"%s\"", option->name, choices.bytes,
+              value);
     buffer_free(&choices);
     return false;
 }
@@ -88,7 +89,8 @@ static bool parser_take_long(struct parser *parser, const char *argument)
     const struct command_option *option =
         option_find_long(parser->invocation->command, name, parser->error);
     free(name);
-    return option && parser_take_option(parser, option, argument[size] ? argument + size + 1 : NULL);
+    return option &&
+           parser_take_option(parser, option, argument[size] ? argument + size + 1 : NULL);
 }
 
 static bool parser_take_letters(struct parser *parser, const char *letters)

@@ -157,7 +157,8 @@ static void printer_add_json(struct log_printer *printer, const struct log_line 
 }
 
 /* Puts the cursor where the line, of which the first `from` bytes were printed before, goes on. */
-static void printer_reach_line(struct log_printer *printer, const struct log_line *line, size_t from)
+static void printer_reach_line(struct log_printer *printer, const struct log_line *line,
+                               size_t from)
 {
     bool is_in_it = printer->is_mid_line && !log_place_compare(printer->last.place, line->place);
     bool is_next_piece = printer->is_mid_line && !is_in_it &&
@@ -177,7 +178,8 @@ static bool printer_add_line(struct log_printer *printer, const char *shown, boo
     const struct log_line *line = &printer->line;
     const struct buffer *text = &line->content.text;
     bool is_redrawn = shown && !text_starts_with(buffer_text(text), shown);
-    if (line->may_grow && (whole_lines || !text->size || (is_redrawn && !printer->out->is_terminal)))
+    if (line->may_grow &&
+        (whole_lines || !text->size || (is_redrawn && !printer->out->is_terminal)))
         return false;
     size_t from = shown && !is_redrawn ? strlen(shown) : 0;
     if (printer->selection.as_json) {
@@ -195,7 +197,8 @@ static bool printer_add_line(struct log_printer *printer, const char *shown, boo
 }
 
 /* Returns whether the line may still grow. */
-static bool printer_show(struct log_printer *printer, struct growing_line *growing, bool whole_lines)
+static bool printer_show(struct log_printer *printer, struct growing_line *growing,
+                         bool whole_lines)
 {
     bool was_printed = printer_add_line(printer, growing->shown, whole_lines);
     if (was_printed || !printer->line.may_grow) {

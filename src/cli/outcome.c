@@ -10,10 +10,10 @@
 static int status_exit_code(enum run_status status)
 {
     static const enum exit_code codes[] = {
-        [RUN_RUNNING] = EXIT_DETACHED,    [RUN_WAITING] = EXIT_WAITING,
-        [RUN_PAUSED] = EXIT_STOPPED,      [RUN_INTERRUPTED] = EXIT_STOPPED,
-        [RUN_SUCCEEDED] = EXIT_OK,        [RUN_FAILED] = EXIT_FAILED,
-        [RUN_REJECTED] = EXIT_REJECTED,   [RUN_CANCELLED] = EXIT_REJECTED,
+        [RUN_RUNNING] = EXIT_DETACHED,  [RUN_WAITING] = EXIT_WAITING,
+        [RUN_PAUSED] = EXIT_STOPPED,    [RUN_INTERRUPTED] = EXIT_STOPPED,
+        [RUN_SUCCEEDED] = EXIT_OK,      [RUN_FAILED] = EXIT_FAILED,
+        [RUN_REJECTED] = EXIT_REJECTED, [RUN_CANCELLED] = EXIT_REJECTED,
     };
     return codes[status];
 }
@@ -66,7 +66,8 @@ static void outcome_print_summary(const struct run_view *view)
         describe_next_steps(&out, view);
     }
     if (status == RUN_RUNNING)
-        print(&out, INK_PLAIN, "It goes on; `weir attach %s` returns to it.\n", view->header.id.text);
+        print(&out, INK_PLAIN, "It goes on; `weir attach %s` returns to it.\n",
+              view->header.id.text);
     printer_flush(&out);
 }
 
@@ -83,7 +84,8 @@ int outcome_report(const struct invocation *invocation, const struct run_view *v
     return status_exit_code(view->header.status);
 }
 
-int outcome_follow(const struct invocation *invocation, struct run_view *view, struct log_place from)
+int outcome_follow(const struct invocation *invocation, struct run_view *view,
+                   struct log_place from)
 {
     if (invocation_has(invocation, "detach")) {
         if (invocation_has(invocation, "json"))

@@ -26,8 +26,8 @@ struct printer printer_for(FILE *stream)
     return (struct printer){
         .stream = stream,
         .is_terminal = is_terminal,
-        .has_color = is_terminal && text_is_blank(getenv("NO_COLOR")) &&
-                     !text_equal(getenv("TERM"), "dumb"),
+        .has_color =
+            is_terminal && text_is_blank(getenv("NO_COLOR")) && !text_equal(getenv("TERM"), "dumb"),
         .glyphs = is_unicode ? GLYPHS_UNICODE : GLYPHS_ASCII,
     };
 }

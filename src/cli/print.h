@@ -47,7 +47,8 @@ struct table {
     VECTOR(struct table_cell {
         enum ink ink;
         char *text;
-    }) cells;
+    })
+    cells;
 };
 
 void table_add(struct table *table, enum ink ink, const char *format, ...) PRINTF_LIKE(3, 4);

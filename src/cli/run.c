@@ -18,7 +18,8 @@ static struct json *read_inputs(const struct invocation *invocation, struct prob
     VECTOR_EACH (pair, &given) {
         char *equals = strchr(*pair, '=');
         if (!equals || equals == *pair) {
-            problems_add(problems, ERROR_INVALID, NOWHERE, "-i takes NAME=VALUE, not \"%s\"", *pair);
+            problems_add(problems, ERROR_INVALID, NOWHERE, "-i takes NAME=VALUE, not \"%s\"",
+                         *pair);
             continue;
         }
         *equals = '\0';

@@ -36,7 +36,8 @@ static void entries_print(struct printer *out, const struct run_entries *entries
 {
     struct table table = { 0 };
     int64_t now_ms = clock_wall_ms();
-    table_add_headings(&table, (const char *[]){ "RUN", "STATUS", "STARTED", "TIME", "NAME", NULL });
+    table_add_headings(&table,
+                       (const char *[]){ "RUN", "STATUS", "STARTED", "TIME", "NAME", NULL });
     VECTOR_EACH (entry, entries) {
         const struct run_header *run = &entry->header;
         table_add(&table, INK_BOLD, "%s", run->id.text);
@@ -45,7 +46,8 @@ static void entries_print(struct printer *out, const struct run_entries *entries
         table_add(&table, INK_PLAIN, "%s ago", duration_describe(now_ms - run->started_ms).text);
         table_add(&table, INK_PLAIN, "%s",
                   entry->damage ? "" : duration_describe(run_elapsed_ms(run, now_ms)).text);
-        table_add(&table, INK_PLAIN, "%s%s", entry->damage ? entry->damage : run->name, run->is_try ? " (one node tried)" : "");
+        table_add(&table, INK_PLAIN, "%s%s", entry->damage ? entry->damage : run->name,
+                  run->is_try ? " (one node tried)" : "");
     }
     table_print(&table, out, "");
 }
@@ -67,7 +69,8 @@ static void runs_print(const struct invocation *invocation, struct run_entries *
     bool shows_all = as_json || !out.is_terminal || invocation_has(invocation, "all");
     entries_keep_status(entries, invocation_text(invocation, "status"));
     size_t count = entries->count;
-    size_t limit = invocation_number(invocation, "limit", shows_all ? INT32_MAX : RUNS_ON_A_TERMINAL);
+    size_t limit =
+        invocation_number(invocation, "limit", shows_all ? INT32_MAX : RUNS_ON_A_TERMINAL);
     entries->count = MIN_OF(count, limit);
     if (as_json) {
         entries_print_json(&out, entries);
@@ -104,7 +107,7 @@ static void inbox_print_json(const struct inbox *inbox)
                                                     .node = entry->node,
                                                     .text = entry->text,
                                                     .options = entry->options,
-                                                    
+
                                                     .deadline_ms = entry->deadline_ms,
                                                 }));
         json_set(report, "opened", report_time(entry->opened_ms));
@@ -118,13 +121,15 @@ static void inbox_print(const struct inbox *inbox)
 {
     struct printer out = printer_for(stdout);
     struct table table = { 0 };
-    table_add_headings(&table, (const char *[]){ "RUN", "NAME", "NODE", "PROMPT", "OPEN", "TEXT", NULL });
+    table_add_headings(&table,
+                       (const char *[]){ "RUN", "NAME", "NODE", "PROMPT", "OPEN", "TEXT", NULL });
     VECTOR_EACH (entry, inbox) {
         table_add(&table, INK_BOLD, "%s", entry->run.id.text);
         table_add(&table, INK_PLAIN, "%s", entry->run.name);
         table_add(&table, INK_YELLOW, "%s", entry->node);
         table_add(&table, INK_PLAIN, "p%d %s", (int)entry->prompt, prompt_kind_name(entry->kind));
-        table_add(&table, INK_PLAIN, "%s", duration_describe(clock_wall_ms() - entry->opened_ms).text);
+        table_add(&table, INK_PLAIN, "%s",
+                  duration_describe(clock_wall_ms() - entry->opened_ms).text);
         table_add(&table, INK_PLAIN, "%s", entry->text);
     }
     table_print(&table, &out, "");
@@ -187,7 +192,8 @@ static int prune_carry_out(const struct invocation *invocation, struct run_entri
         print(&out, INK_PLAIN, "To delete:\n");
         entries_print(&out, doomed);
     } else if (rule.older_than_ms) {
-        print(&out, INK_PLAIN, "Nothing to delete among the runs that ended over %s ago; see --older-than.\n",
+        print(&out, INK_PLAIN,
+              "Nothing to delete among the runs that ended over %s ago; see --older-than.\n",
               duration_describe(rule.older_than_ms).text);
     } else {
         print(&out, INK_PLAIN, "Nothing to delete.\n");
@@ -200,7 +206,8 @@ static int prune_carry_out(const struct invocation *invocation, struct run_entri
         entries_print_json(&out, doomed);
         buffer_add_text(&out.text, "}\n");
     } else if (deletes) {
-        print(&out, INK_PLAIN, "Deleted %zu run%s.\n", doomed->count, doomed->count == 1 ? "" : "s");
+        print(&out, INK_PLAIN, "Deleted %zu run%s.\n", doomed->count,
+              doomed->count == 1 ? "" : "s");
     } else if (doomed->count) {
         print(&out, INK_PLAIN, "Nothing was deleted.\n");
     }
@@ -220,8 +227,9 @@ static int prune(const struct invocation *invocation)
     struct arena arena = { 0 };
     struct run_entries doomed = { 0 };
     struct error error = { 0 };
-    int code = prune_plan(&arena, rule, &doomed, &error) ? prune_carry_out(invocation, &doomed, rule)
-                                                         : command_refuse(invocation, &error);
+    int code = prune_plan(&arena, rule, &doomed, &error)
+                   ? prune_carry_out(invocation, &doomed, rule)
+                   : command_refuse(invocation, &error);
     VECTOR_FREE(&doomed);
     arena_clear(&arena);
     return code;
@@ -243,9 +251,9 @@ const struct command runs_command = {
             { .name = "all", .letter = 'a', .help = "All of them" },
             { .name = "status",
               .value_name = "STATUS",
-              .choices = (const char *const[]){ "running", "waiting", "paused", "interrupted",
-                                                "succeeded", "failed", "rejected", "cancelled",
-                                                "unreadable", NULL },
+              .choices =
+                  (const char *const[]){ "running", "waiting", "paused", "interrupted", "succeeded",
+                                         "failed", "rejected", "cancelled", "unreadable", NULL },
               .help = "Only those with this status" },
             { JSON_OPTION },
             { 0 },

@@ -71,7 +71,8 @@ static void lister_add_row(struct item_lister *lister, const struct item_row *ro
         json_write(&start, row->data, JSON_SPACED);
     else
         output_excerpt(row->output, LONGEST_RESULT, &start, NULL);
-    ansi_filter(&result, start.bytes, utf8_prefix_size(start.bytes, start.size, LONGEST_RESULT), false);
+    ansi_filter(&result, start.bytes, utf8_prefix_size(start.bytes, start.size, LONGEST_RESULT),
+                false);
     bool has_time = row->started_ms && row->ended_ms;
     if (!lister->count)
         print(out, INK_DIM, "%7s  %-9s  %5s  %-*s  %s\n", "INDEX", "STATUS", "TIME", LABEL_WIDTH,

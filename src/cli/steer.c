@@ -7,7 +7,8 @@
 #include "weir/client/control.h"
 
 static int steer(const struct invocation *invocation, struct run_view *view,
-                 bool (*request)(struct run_view *view, struct error *error), enum follow_until until)
+                 bool (*request)(struct run_view *view, struct error *error),
+                 enum follow_until until)
 {
     struct error error = { 0 };
     if (!request(view, &error) ||
@@ -62,7 +63,8 @@ static void choices_ask(struct resume_choices *choices, const struct resume_doub
 
 static int resume_run(const struct invocation *invocation, struct run_view *view)
 {
-    struct resume_choices choices = { .accepts_changes = invocation_has(invocation, "accept-changes") };
+    struct resume_choices choices = { .accepts_changes =
+                                          invocation_has(invocation, "accept-changes") };
     struct resume_doubts doubts = { 0 };
     struct error error = { 0 };
     invocation_list(invocation, "retry", &choices.retry);

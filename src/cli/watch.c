@@ -9,9 +9,9 @@
 
 static int wait_for(const struct invocation *invocation, struct run_view *view)
 {
-    struct follow_options options = {
-        .until = invocation_has(invocation, "through-prompts") ? UNTIL_STOPPED : UNTIL_AT_REST
-    };
+    struct follow_options options = { .until = invocation_has(invocation, "through-prompts")
+                                                   ? UNTIL_STOPPED
+                                                   : UNTIL_AT_REST };
     struct error error = { 0 };
     if (follow_run(view, &options, &error) == FOLLOW_FAILED)
         return command_refuse(invocation, &error);

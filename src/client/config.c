@@ -1,13 +1,14 @@
 #include "weir/client/config.h"
 
-
 #include "weir/format/yaml.h"
 #include "weir/model/config.h"
 #include "weir/os/files.h"
 #include "weir/os/user.h"
 
 static const struct field setting_fields[] = {
-    { .key = "on_prompt", .type = FIELD_CODE, .help = "A shell command to run when a prompt opens." },
+    { .key = "on_prompt",
+      .type = FIELD_CODE,
+      .help = "A shell command to run when a prompt opens." },
     { .key = "theme", .type = FIELD_NAME, .help = "The screen's theme." },
     { .key = "ascii",
       .type = FIELD_BOOLEAN,

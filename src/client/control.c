@@ -75,7 +75,8 @@ const struct prompt_view *prompt_choose(const struct run_view *view, const char 
     }
     if (count > 1)
         error_set(error, ERROR_INVALID, "%zu prompts are open: %s%s; choose with %s--prompt ID",
-                  count, list.bytes, count > MOST_LISTED ? " and more" : "", node ? "" : "NODE or ");
+                  count, list.bytes, count > MOST_LISTED ? " and more" : "",
+                  node ? "" : "NODE or ");
     if (!count)
         prompt_fail_none_open(view, node, error);
     buffer_free(&list);
@@ -111,8 +112,9 @@ static bool prompt_match_option(const struct prompt_view *prompt, const char **t
             match = candidate;
         buffer_format(&list, "%s%s", list.size ? ", " : "", candidate);
     }
-    bool fits = match || !json_first(prompt->options) ||
-                error_set(error, ERROR_INVALID, "the answer must be one of: %s", buffer_text(&list));
+    bool fits =
+        match || !json_first(prompt->options) ||
+        error_set(error, ERROR_INVALID, "the answer must be one of: %s", buffer_text(&list));
     *text = match ? match : *text;
     buffer_free(&list);
     return fits;
@@ -125,7 +127,7 @@ static bool process_is_step_of(const struct run_view *view)
 }
 
 bool run_decide(struct run_view *view, const struct prompt_view *prompt, enum decision decision,
-                   const char *text, struct error *error)
+                const char *text, struct error *error)
 {
     static const enum request_type types[] = { [DECISION_APPROVE] = REQUEST_APPROVE,
                                                [DECISION_REJECT] = REQUEST_REJECT,
@@ -273,7 +275,8 @@ bool run_resume(struct run_view *view, const struct resume_choices *choices, str
     json_set_boolean(detail, "accepts_changes", choices->accepts_changes);
     bool ok =
         run_resume_doubts(view, &doubts, error) &&
-        view_list_nodes(view, &choices->retry, json_set(detail, "retry", json_new_array()), error) &&
+        view_list_nodes(view, &choices->retry, json_set(detail, "retry", json_new_array()),
+                        error) &&
         view_list_nodes(view, &choices->skip, json_set(detail, "skip", json_new_array()), error) &&
         choices_settle(choices, &doubts, error) &&
         view_request(view, (struct request){ .type = REQUEST_RESUME, .detail = detail }, error);

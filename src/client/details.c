@@ -67,8 +67,9 @@ bool visit_details_read(const struct run_view *view, const struct visit_view *vi
                                   .last = visit->last_sequence,
                                   .visit = visit->id,
                                   .without_bodies = UINT64_MAX };
-    bool ok = store_query_records(view->source->store, &query, reader_take_record, &reader, error) &&
-              view_read_record(view, visit->result_sequence, &result, error);
+    bool ok =
+        store_query_records(view->source->store, &query, reader_take_record, &reader, error) &&
+        view_read_record(view, visit->result_sequence, &result, error);
     *details = (struct visit_details){
         .output = arena_adopt(arena, shown_payload(result.body), release_payload),
         .data = json_in_arena(arena, shown_data(&result)),

@@ -61,8 +61,9 @@ static void fold_scope_opened(struct run_view *view, const struct record *record
         view->state = source->state = mask_show_json(state);
     }
     struct visit_view *parent = fold_find_visit(view, record->task.visit);
-    if (record->subject <= 0 || (size_t)record->subject > source->scopes_by_id.count + LARGEST_ID_GAP ||
-        !parent || !parent->node->subgraph)
+    if (record->subject <= 0 ||
+        (size_t)record->subject > source->scopes_by_id.count + LARGEST_ID_GAP || !parent ||
+        !parent->node->subgraph)
         return;
     parent->inner = fold_add_scope(view, record->subject, parent, record->task.item);
 }
@@ -87,7 +88,8 @@ const struct scope_view *fold_add_scope(struct run_view *view, int32_t id,
 }
 
 /* The record's subject, or NULL. */
-static const struct node *fold_find_node(const struct scope_view *scope, const struct record *record)
+static const struct node *fold_find_node(const struct scope_view *scope,
+                                         const struct record *record)
 {
     bool fits = scope && (size_t)record->subject < scope->workflow->node_count;
     return fits ? &scope->workflow->nodes[record->subject] : NULL;

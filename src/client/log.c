@@ -184,7 +184,8 @@ enum log_read log_search(struct run_log *log, struct log_place *place, const cha
         enum log_read outcome =
             backwards ? log_read_previous(log, place, line) : log_read_next(log, place, line);
         const char *content = buffer_text(&line->content.text);
-        if (outcome != LOG_LINE || (ignores_case ? strcasestr(content, text) : strstr(content, text)))
+        if (outcome != LOG_LINE ||
+            (ignores_case ? strcasestr(content, text) : strstr(content, text)))
             return outcome;
         if (MAX_OF(first, place->frame) - MIN_OF(first, place->frame) > READ_BUDGET / 8)
             return LOG_BUSY;

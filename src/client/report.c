@@ -79,11 +79,10 @@ static bool report_file(const struct run_view *view, struct json *report, const 
 {
     char *path = text_format("%s/%s.%s", store_folder(view->source->store), name, key);
     struct replacement file = { 0 };
-    bool ok = file_exists(path) ||
-              (replacement_begin(&file, path, 0600, error) &&
-               (output_read(content, write_bytes, &file.fd, error) ||
-                error_from_errno(error, "cannot write %s", path)) &&
-               replacement_commit(&file, error));
+    bool ok = file_exists(path) || (replacement_begin(&file, path, 0600, error) &&
+                                    (output_read(content, write_bytes, &file.fd, error) ||
+                                     error_from_errno(error, "cannot write %s", path)) &&
+                                    replacement_commit(&file, error));
     replacement_abandon(&file);
     json_set_text(report, key, path);
     free(path);

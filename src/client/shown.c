@@ -25,8 +25,9 @@ const struct json *shown_json(struct arena *arena, const struct json *stored)
 struct payload *shown_payload(struct payload *stored)
 {
     size_t size;
-    const char *bytes =
-        stored && payload_size(stored) <= LARGEST_WHOLE_OUTPUT ? payload_bytes(stored, &size, NULL) : NULL;
+    const char *bytes = stored && payload_size(stored) <= LARGEST_WHOLE_OUTPUT
+                            ? payload_bytes(stored, &size, NULL)
+                            : NULL;
     if (!bytes)
         return payload_retain(stored);
     struct buffer shown = { 0 };
@@ -80,8 +81,9 @@ static bool reader_take_chunk(void *context, const char *bytes, size_t size)
     return reader_pass_on(reader, held->size - mask_unfinished_size(held->bytes, held->size));
 }
 
-bool output_read(struct payload *output, bool (*take)(void *context, const char *bytes, size_t size),
-                 void *context, struct error *error)
+bool output_read(struct payload *output,
+                 bool (*take)(void *context, const char *bytes, size_t size), void *context,
+                 struct error *error)
 {
     if (!output)
         return true;

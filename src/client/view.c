@@ -121,7 +121,8 @@ bool view_read_record(const struct run_view *view, int64_t sequence, struct reco
                       struct error *error)
 {
     struct record_query query = { .first = sequence, .last = sequence };
-    return !sequence || store_query_records(view->source->store, &query, record_take, record, error);
+    return !sequence ||
+           store_query_records(view->source->store, &query, record_take, record, error);
 }
 
 char *run_view_node_path(const struct scope_view *scope, const struct node *node)

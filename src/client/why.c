@@ -109,10 +109,10 @@ static void why_add_visit(struct explanation *why)
 {
     const struct visit_view *visit = why->facts->last;
     struct buffer *text = &why->text;
-    const char *what = visit->status == NODE_WAITING  ? "is waiting for a person. Its turn came"
+    const char *what = visit->status == NODE_WAITING   ? "is waiting for a person. Its turn came"
                        : visit->status == NODE_PENDING ? "is waiting to start. Its turn came"
                        : visit->status == NODE_RUNNING ? "is running"
-                       : visit->is_reused ? "took its result from an earlier run. Its turn came"
+                       : visit->is_reused  ? "took its result from an earlier run. Its turn came"
                        : visit->started_ms ? "ran"
                                            : "did not run. Its turn came";
     buffer_format(text, " %s because ", what);
@@ -187,9 +187,9 @@ static void why_add_prompts(struct explanation *why)
         const struct prompt_view *prompt = *each;
         if (prompt->visit != why->facts->last)
             continue;
-        buffer_format(&why->text, "\n  %s p%d (%s): %s",
-                      prompt_kind_name(prompt->kind), (int)prompt->number,
-                      prompt->text, prompt->closed_ms ? prompt_outcome_words(prompt->outcome) : "open");
+        buffer_format(&why->text, "\n  %s p%d (%s): %s", prompt_kind_name(prompt->kind),
+                      (int)prompt->number, prompt->text,
+                      prompt->closed_ms ? prompt_outcome_words(prompt->outcome) : "open");
         if (prompt->who)
             buffer_format(&why->text, " by %s", prompt->who);
         if (!text_is_blank(prompt->note))

@@ -62,8 +62,8 @@ static void line_write(struct buffer *out, const struct run_header *header)
         fits = fits && !(texts[i] && strpbrk(texts[i], "\t\n"));
     if (!fits)
         return;
-    buffer_format(out, "%s\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status, header->has_open_prompts, header->is_try,
-                  header->started_ms, header->status_ms);
+    buffer_format(out, "%s\t%d\t%d\t%d\t%" PRId64 "\t%" PRId64, header->id.text, header->status,
+                  header->has_open_prompts, header->is_try, header->started_ms, header->status_ms);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         buffer_format(out, "\t%s", texts[i] ? texts[i] : "");
     buffer_add_byte(out, '\n');
@@ -244,7 +244,8 @@ static bool run_check_ended(const char *run_id, struct error *error)
     struct run_header header;
     struct store *store = store_open(run_id, &cause);
     bool is_readable = store && store_read_header(store, &arena, &header, &cause);
-    bool may_go = is_readable ? run_status_is_final(header.status) : cause.code != ERROR_UNSUPPORTED;
+    bool may_go =
+        is_readable ? run_status_is_final(header.status) : cause.code != ERROR_UNSUPPORTED;
     if (!may_go && is_readable)
         error_set(error, ERROR_CONFLICT, "run %s has not ended", run_id);
     else if (!may_go)

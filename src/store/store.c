@@ -67,7 +67,8 @@ struct store *store_create(const struct run_header *header, struct error *error)
     database_script(&store->database, schema);
     database_run(&store->database, "INSERT INTO run VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?5, ?7)",
                  VALUES(TEXT(header->name), TEXT(header->path), TEXT(header->folder),
-                        TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING), INTEGER(header->is_try)));
+                        TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING),
+                        INTEGER(header->is_try)));
     store->has_news = true;
     return store;
 }
@@ -169,7 +170,7 @@ bool store_read_header(struct store *store, struct arena *arena, struct run_head
         .status = CLAMP(sqlite3_column_int(query, 5), RUN_RUNNING, RUN_CANCELLED),
         .status_ms = sqlite3_column_int64(query, 6),
         .has_open_prompts = sqlite3_column_int(query, 7),
-.is_try = sqlite3_column_int(query, 8),
+        .is_try = sqlite3_column_int(query, 8),
     };
     sqlite3_reset(query);
     return true;

@@ -14,7 +14,7 @@ const struct prompt_view *prompt_choose(const struct run_view *view, const char 
 /* text is the note (or NULL), or the answer. Refuses a stale or second decision with
  * ERROR_CONFLICT, naming who decided, and one from a step of the same run. */
 bool run_decide(struct run_view *view, const struct prompt_view *prompt, enum decision decision,
-                   const char *text, struct error *error);
+                const char *text, struct error *error);
 
 bool run_cancel(struct run_view *view, struct error *error);
 bool run_pause(struct run_view *view, struct error *error);

@@ -25,8 +25,9 @@ bool visit_details_read(const struct run_view *view, const struct visit_view *vi
                         struct arena *arena, struct visit_details *details, struct error *error);
 /* Hands take an output, which may be NULL, piece by piece. If take returns false, so does this,
  * with error untouched. */
-bool output_read(struct payload *output, bool (*take)(void *context, const char *bytes, size_t size),
-                 void *context, struct error *error);
+bool output_read(struct payload *output,
+                 bool (*take)(void *context, const char *bytes, size_t size), void *context,
+                 struct error *error);
 /* Appends at most its first limit bytes. */
 bool output_excerpt(struct payload *output, size_t limit, struct buffer *out, struct error *error);
 

@@ -39,15 +39,15 @@ struct node_view {
     const struct visit_view *last; /* Or NULL. */
     int64_t busy_ms, tokens;       /* Of its ended visits together, as is cost_usd. */
     double cost_usd;
-    int64_t skip_sequence; /* Of its last RECORD_NODE_SKIPPED, or 0. */
+    int64_t skip_sequence;         /* Of its last RECORD_NODE_SKIPPED, or 0. */
     const struct node *cut_off_by; /* The failed or rejected node behind that skip, or NULL. */
     int64_t resume_sequence;       /* Of its last RECORD_VISIT_RESUMED, or 0. */
 };
 
 struct edge_view {
-    int32_t fired;    /* How often. */
-    bool last_fired;  /* Its last decision. */
-    int64_t sequence; /* Of that decision; 0 if it was never tried. */
+    int32_t fired;          /* How often. */
+    bool last_fired;        /* Its last decision. */
+    int64_t sequence;       /* Of that decision; 0 if it was never tried. */
     int64_t fired_sequence; /* Of the last decision that fired it, or 0. */
 };
 
