@@ -3,6 +3,7 @@
 #include "../frame.h"
 #include "../widgets/dialog.h"
 #include "../widgets/list.h"
+#include "design/design.h"
 
 const struct view_type *const view_types[VIEW_COUNT] = {
     [VIEW_DESIGN] = &design_view,
@@ -10,6 +11,6 @@ const struct view_type *const view_types[VIEW_COUNT] = {
 };
 
 const struct action_group *const groups_outside_views[] = {
-    &global_actions, &terminal_actions,   &palette_actions, &question_actions,
+    &global_actions, &terminal_actions,   &palette_actions, &form_actions, &seek_actions, &run_dialog_actions, &question_actions,
     &picker_actions, &list_arrow_actions, &list_actions,    NULL,
 };

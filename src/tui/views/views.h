@@ -16,5 +16,6 @@ extern const struct action_group design_file_actions;
 struct example;
 /* Shows a copy of it in the designer. */
 void design_open_example(struct app *app, const struct example *example);
+void design_open_blank(struct app *app);
 /* The text on the canvas if the designer holds unsaved edits to the file at path, else NULL. */
 const char *design_unsaved_text(struct app *app, const char *path);

@@ -16,6 +16,7 @@ struct filter {
     struct arena texts;
     VECTOR(struct filter_item) items; /* The first list.count of them match, best first. */
     struct list list;
+    bool only_labels; /* Details are not searched. */
     int label_width; /* Of the widest. */
 };
 
