@@ -17,5 +17,7 @@ struct example;
 /* Shows a copy of it in the designer. */
 void design_open_example(struct app *app, const struct example *example);
 void design_open_blank(struct app *app);
-/* The text on the canvas if the designer holds unsaved edits to the file at path, else NULL. */
-const char *design_unsaved_text(struct app *app, const char *path);
+
+struct run_view;
+/* Opens the run dialog for a rerun of the workflow as it is now, unsaved edits included. */
+void design_ask_rerun(struct app *app, const struct run_view *run, const char *from_node);

@@ -144,6 +144,8 @@ void design_schedule_chores(struct design *design);
 void design_note_file(struct design *design);
 /* Drops the levels of inline subgraphs that an undo or a reload took the document out of. */
 void design_follow_document(struct design *design);
+/* The open document of that file, or NULL. */
+struct document *design_find_document(struct design *design, const char *path);
 /* Whether both name one file; false for NULL. */
 bool paths_match(const char *first, const char *second);
 

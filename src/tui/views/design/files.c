@@ -17,6 +17,14 @@ bool paths_match(const char *first, const char *second)
     return match;
 }
 
+struct document *design_find_document(struct design *design, const char *path)
+{
+    VECTOR_EACH (level, &design->levels)
+        if (paths_match(document_path(level->document), path))
+            return level->document;
+    return NULL;
+}
+
 static void draft_update(struct design *design, struct document *document)
 {
     char *folder = home_path(DRAFTS);
@@ -226,9 +234,8 @@ static struct document *subgraph_open(struct design *design, const struct node *
                      : path_join(design_workflow(design)->folder, name);
     if (node->subgraph && !file_exists(path))
         error_set(error, ERROR_NOT_FOUND, "Save first: %s is not on disk yet", name);
-    VECTOR_EACH (level, &design->levels)
-        if (paths_match(document_path(level->document), path))
-            error_set(error, ERROR_INVALID, "%s is open already, around this one", name);
+    if (design_find_document(design, path))
+        error_set(error, ERROR_INVALID, "%s is open already, around this one", name);
     struct document *document = error->code ? NULL : document_open(path, &launch_load_options, error);
     free(path);
     return document;

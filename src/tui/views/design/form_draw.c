@@ -86,7 +86,8 @@ static void row_draw(const struct page *page, struct form_row *row, struct area 
     if (choices) {
         choices_draw(value, choices, form_current_choice(form));
     } else if (row == form_row(form) && row_takes_text(row)) {
-        area_fill(value, area.height > 1 ? ROLE_FIELD_LINES : ROLE_FIELD);
+        if (area.height == 1)
+            area_fill(value, ROLE_FIELD);
         for (int y = 0; area.height > 1 && y < area.height; y++)
             area_put_glyph(area, page->value_x - 1, y, GLYPH_VERTICAL, STYLE(ROLE_BORDER_FOCUSED));
         form->editor.placeholder = row_placeholder(form, row);

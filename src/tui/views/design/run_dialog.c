@@ -24,9 +24,11 @@ struct run_field {
 struct run_dialog {
     struct design *design;
     struct arena arena;
+    const char *title;
     struct launch launch;
     const struct node *tried; /* In the launch's workflow; NULL for a whole run. */
-    struct run_id earlier;    /* The run whose results a try sees; may be empty. */
+    const char *from_node;    /* For a rerun, which is of the earlier run's file, not the canvas. */
+    const char *earlier_run, *earlier_path; /* Whose results a try or a rerun sees; or NULL. */
     VECTOR(struct run_field) fields;
     size_t focus;
     int label_width, top;
@@ -50,6 +52,32 @@ static struct json *dialog_inputs(const struct run_dialog *dialog)
     return inputs;
 }
 
+static void dialog_load(struct run_dialog *dialog)
+{
+    struct document *document = dialog->design->document;
+    if (dialog->from_node) {
+        document = design_find_document(dialog->design, dialog->earlier_path);
+        if (!document || !document_is_modified(document)) {
+            launch_load_earlier(&dialog->launch, dialog->earlier_run);
+            return;
+        }
+    }
+    struct problems problems = { 0 };
+    launch_adopt(&dialog->launch, document_load(document, &problems));
+    VECTOR_EACH (problem, &problems)
+        problems_take(&dialog->launch.problems, problem);
+    problems_free(&problems);
+    dialog->launch.is_trusted |= document_is_own(document);
+}
+
+static bool problems_await_trust(const struct problems *problems)
+{
+    VECTOR_EACH (problem, problems)
+        if (problem->code == ERROR_UNTRUSTED)
+            return true;
+    return false;
+}
+
 /* Runs in a child process that ends at once, so nothing is freed. */
 static struct json *launch_work(void *context)
 {
@@ -59,11 +87,17 @@ static struct json *launch_work(void *context)
     struct launch_options options = { .inputs = dialog_inputs(dialog),
                                       .input = input->size ? input->bytes : NULL,
                                       .input_size = input->size,
-                                      .earlier_run = *dialog->earlier.text ? dialog->earlier.text : NULL,
+                                      .earlier_run = dialog->earlier_run,
+.from_node = dialog->from_node,
                                       .only_node = dialog->tried ? dialog->tried->id : NULL };
     struct json *result = json_new_object();
     struct error error = { 0 };
     struct run_id id;
+    /* A subgraph outside the folder is read only once the workflow is trusted. */
+    if (launch->is_trusted && problems_await_trust(&launch->problems)) {
+        *launch = (struct launch){ 0 };
+        dialog_load(dialog);
+    }
     /* Before Enter the inputs are still being typed; a try is checked only for what it needs. */
     bool is_ready = dialog->is_starting ? launch_check(launch, &options)
                                         : dialog->tried || launch_check(launch, NULL);
@@ -83,7 +117,11 @@ static struct json *launch_work(void *context)
 static void dialog_show_run(struct run_dialog *dialog, const char *run_id)
 {
     struct design *design = dialog->design;
-    if (!dialog->tried)
+    if (problems_await_trust(document_problems(design->document))) {
+        document_load_again(design->document);
+        design_refresh(design);
+    }
+    if (!dialog->tried && !dialog->from_node)
         strncpy(design->last_run.started.text, run_id, RUN_ID_LENGTH);
     app_close(design->app, dialog);
     app_show(design->app, VIEW_RUN, &(struct view_target){ .run_id = run_id });
@@ -118,19 +156,6 @@ static void dialog_launch(struct run_dialog *dialog, bool starts)
     }
 }
 
-static void dialog_load(struct run_dialog *dialog)
-{
-    struct document *document = dialog->design->document;
-    struct problems problems = { 0 };
-    launch_adopt(&dialog->launch, document_load(document, &problems));
-    VECTOR_EACH (problem, &problems)
-        problems_take(&dialog->launch.problems, problem);
-    problems_free(&problems);
-    dialog->launch.is_trusted |= document_is_own(document);
-}
-
-static void dialog_open(struct design *design, bool tries, const char *arguments);
-
 static void trust_decided(void *context, char key)
 {
     struct run_dialog *dialog = context;
@@ -143,18 +168,7 @@ static void trust_decided(void *context, char key)
         return;
     }
     dialog->launch.is_trusted = true;
-    bool has_unread_files = false;
-    VECTOR_EACH (problem, &dialog->launch.problems)
-        has_unread_files |= problem->code == ERROR_UNTRUSTED;
-    if (!has_unread_files || key != 'y') {
-        dialog_launch(dialog, true);
-        return;
-    }
-    /* A subgraph outside the folder is read only once the workflow is trusted. */
-    app_close(design->app, dialog);
-    document_load_again(design->document);
-    design_refresh(design);
-    dialog_open(design, dialog->tried, NULL);
+    dialog_launch(dialog, true);
 }
 
 static void dialog_ask_trust(struct run_dialog *dialog)
@@ -277,8 +291,8 @@ static int field_draw(struct run_dialog *dialog, struct run_field *field, struct
     if (field->choices) {
         choices_draw(value, field->choices, field_value(field));
     } else {
-        if (has_focus)
-            area_fill(value, height > 1 ? ROLE_FIELD_LINES : ROLE_FIELD);
+        if (has_focus && height == 1)
+            area_fill(value, ROLE_FIELD);
         editor_draw(&field->editor, value, has_focus ? dialog->design->app : NULL);
     }
     const char *help = field->input ? field->input->description : NULL;
@@ -324,10 +338,7 @@ static void dialog_draw(void *self, struct area area)
     struct area unseen = area_part(area_part(area, 0, 0, 0, 0), 0, 0, width, 0);
     int height = contents_draw(dialog, unseen, 0);
     struct rect focused = dialog->fields.items[dialog->focus].value_rect;
-    const char *title = arena_format(app_scratch(dialog->design->app), "%s %s",
-                                     dialog->tried ? "Try" : "Run",
-                                     dialog->tried ? dialog->tried->id : dialog->launch.workflow->name);
-    struct area inside = dialog_frame(area, width + 2, height, title);
+    struct area inside = dialog_frame(area, width + 2, height, dialog->title);
     int least_top = focused.y - unseen.y + focused.height - inside.height;
     dialog->top = CLAMP(MAX_OF(dialog->top, least_top), 0, height - inside.height);
     contents_draw(dialog, area_part(inside, 0, 0, width, inside.height), -dialog->top);
@@ -374,7 +385,7 @@ static const struct layer_type dialog_layer = {
 static const char *value_as_typed(struct arena *arena, const struct json *value)
 {
     if (!value || json_type(value) == JSON_TEXT)
-        return json_text(value, NULL);
+        return arena_text(arena, json_text(value, NULL));
     return arena_adopt(arena, json_print(value, JSON_SPACED), free);
 }
 
@@ -389,10 +400,9 @@ static const char *const *input_choices(struct arena *arena, const struct input 
     return choices;
 }
 
-static void dialog_add_fields(struct run_dialog *dialog)
+static void dialog_add_fields(struct run_dialog *dialog, const struct run_view *earlier)
 {
     const struct workflow *workflow = dialog->launch.workflow;
-    const struct run_view *earlier = *dialog->earlier.text ? dialog->design->last_run.view : NULL;
     for (size_t i = 0; i < workflow->input_count; i++) {
         const struct input *input = &workflow->inputs[i];
         const struct json *used = earlier ? json_get(earlier->inputs, input->name) : NULL;
@@ -400,13 +410,13 @@ static void dialog_add_fields(struct run_dialog *dialog)
                                    .choices = input_choices(&dialog->arena, input),
                                    .fallback = value_as_typed(&dialog->arena, used ? used : input->default_value) };
         field.editor.placeholder = field.fallback ? field.fallback : "required";
-        editor_set(&field.editor, json_get_text(dialog->design->typed_inputs, input->name));
+        if (!used)
+            editor_set(&field.editor, json_get_text(dialog->design->typed_inputs, input->name));
         dialog->label_width = MAX_OF(dialog->label_width, text_width(input->name));
         VECTOR_PUSH(&dialog->fields, field);
     }
-    const char *placeholder = !dialog->tried ? "text for the first nodes, if they read any"
-                              : earlier      ? "what it got on the last run, unless you type here"
-                                             : "text for the node, if it reads any";
+    const char *placeholder = earlier ? "as on the last run, unless you type here"
+ : dialog->tried ? "text for the node, if it reads any" : "text for the first nodes, if they read any";
     VECTOR_PUSH(&dialog->fields,
                 (struct run_field){ .editor = { .is_multiline = true, .placeholder = placeholder } });
     dialog->label_width = MAX_OF(dialog->label_width, text_width("input"));
@@ -434,45 +444,65 @@ static bool dialog_fill(struct run_dialog *dialog, const char *arguments)
     return true;
 }
 
-/* With arguments, even none, it starts at once if it can. */
-static void dialog_open(struct design *design, bool tries, const char *arguments)
+/* earlier may be NULL. NULL, with the reason said, if there is nothing to run. */
+static struct run_dialog *dialog_open(struct design *design, const struct run_view *earlier,
+                                      const char *tried_id, const char *from_node)
 {
     struct run_dialog *dialog = NEW(struct run_dialog);
+    struct arena *arena = &dialog->arena;
     dialog->design = design;
+    dialog->from_node = arena_text(arena, from_node);
+    dialog->earlier_run = earlier ? arena_text(arena, earlier->header.id.text) : NULL;
+    dialog->earlier_path = earlier ? arena_text(arena, earlier->header.path) : NULL;
     dialog_load(dialog);
-    if (!dialog->launch.workflow || !dialog->launch.workflow->node_count ||
-        (tries && document_depth(design->document))) {
-        app_say(design->app, ROLE_WARNING, "%s",
-                tries ? "A node of an inline subgraph cannot be tried alone; try the subgraph"
-                      : "There is nothing to run yet");
+    const struct workflow *workflow = dialog->launch.workflow;
+    if (!workflow || !workflow->node_count) {
+        const struct problems *problems = &dialog->launch.problems;
+        app_say(design->app, ROLE_ERROR, "There is nothing to run%s%s", problems->count ? ": " : "",
+                problems->count ? problems->items[0].message : "");
         dialog_destroy(dialog);
-        return;
+        return NULL;
     }
-    if (tries)
-        dialog->tried = workflow_find_node(dialog->launch.workflow, design_node(design)->id);
-    if (tries && design->last_run.view)
-        dialog->earlier = design->last_run.view->header.id;
-    dialog_add_fields(dialog);
+    dialog->tried = tried_id ? workflow_find_node(workflow, tried_id) : NULL;
+    dialog->title = from_node  ? arena_format(arena, "Rerun from %s", from_node)
+                    : tried_id ? arena_format(arena, "Try %s", tried_id)
+                               : arena_format(arena, "Run %s", workflow->name);
+    dialog_add_fields(dialog, earlier);
+    if (!dialog->tried)
+        dialog_focus_missing(dialog);
     app_open(design->app, &dialog_layer, dialog);
-    bool starts = arguments && dialog_fill(dialog, arguments);
-    if (!tries && dialog_focus_missing(dialog))
-        starts = false;
-    dialog_launch(dialog, false);
-    if (starts)
-        dialog_start(dialog);
+    return dialog;
+}
+
+static void dialog_check(struct run_dialog *dialog)
+{
+    if (dialog && !dialog->job)
+        dialog_launch(dialog, false);
 }
 
 void design_ask_run(void *design)
 {
-    dialog_open(design, false, NULL);
+    dialog_check(dialog_open(design, NULL, NULL, NULL));
 }
 
-void design_ask_try(void *design)
+void design_ask_try(void *context)
 {
-    dialog_open(design, true, NULL);
+    struct design *design = context;
+    if (document_depth(design->document))
+        app_say(design->app, ROLE_WARNING, "An inline subgraph can only be tried as a whole");
+    else
+        dialog_check(dialog_open(design, design->last_run.view, design_node(design)->id, NULL));
+}
+
+void design_ask_rerun(struct app *app, const struct run_view *run, const char *from_node)
+{
+    dialog_check(dialog_open(app_view(app, VIEW_DESIGN), run, NULL, from_node));
 }
 
 void command_run(void *design, const char *arguments)
 {
-    dialog_open(design, false, arguments);
+    struct run_dialog *dialog = dialog_open(design, NULL, NULL, NULL);
+    if (dialog && dialog_fill(dialog, arguments))
+        dialog_start(dialog);
+    dialog_check(dialog);
 }

@@ -218,15 +218,6 @@ static void design_set_shown(void *self, bool is_shown)
     design_schedule_chores(design);
 }
 
-const char *design_unsaved_text(struct app *app, const char *path)
-{
-    struct design *design = app_view(app, VIEW_DESIGN);
-    VECTOR_EACH (level, &design->levels)
-        if (document_is_modified(level->document) && paths_match(document_path(level->document), path))
-            return buffer_text(document_text(level->document));
-    return NULL;
-}
-
 static void *design_create(struct app *app)
 {
     struct design *design = NEW(struct design);
