@@ -55,6 +55,14 @@ bool error_from_errno(struct error *error, const char *format, ...)
     return false;
 }
 
+bool error_unknown_name(struct error *error, const char *noun, const struct suggestion *nearest)
+{
+    if (!nearest->best)
+        return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"", noun, nearest->wanted);
+    return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"; did you mean \"%s\"?", noun,
+                     nearest->wanted, nearest->best);
+}
+
 bool error_place(struct error *error, struct source_pos pos)
 {
     if (error && error->code && !error->pos.line) {

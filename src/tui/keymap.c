@@ -137,10 +137,7 @@ bool bindings_refuse(const struct bindings *bindings, const char *noun, const ch
     struct suggestion nearest = { .wanted = name };
     VECTOR_EACH (binding, bindings)
         suggestion_offer(&nearest, binding->action->name);
-    if (!nearest.best)
-        return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"", noun, name);
-    return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"; did you mean \"%s\"?", noun, name,
-                     nearest.best);
+    return error_unknown_name(error, noun, &nearest);
 }
 
 bool binding_is_enabled(const struct binding *binding)

@@ -76,10 +76,8 @@ static bool source_read_line(struct theme_source *source, const char *line, stru
     struct suggestion nearest = { .wanted = name };
     for (role = 0; role < ROLE_COUNT; role++)
         suggestion_offer(&nearest, role_name(role));
-    if (!nearest.best)
-        return error_at(error, ERROR_INVALID, pos, "no role named \"%s\"", name);
-    return error_at(error, ERROR_INVALID, pos, "no role named \"%s\"; did you mean \"%s\"?", name,
-                    nearest.best);
+    error_unknown_name(error, "role", &nearest);
+    return error_place(error, pos);
 }
 
 static bool source_read(struct theme_source *source, const char *text, const char *file,

@@ -38,6 +38,9 @@ bool error_set(struct error *error, enum error_code code, const char *format, ..
     PRINTF_LIKE(3, 4);
 /* Appends ": " and errno's text; ENOENT gives ERROR_NOT_FOUND and EEXIST gives ERROR_CONFLICT. */
 bool error_from_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+struct suggestion;
+/* ERROR_NOT_FOUND: no NOUN named "fech"; did you mean "fetch"? */
+bool error_unknown_name(struct error *error, const char *noun, const struct suggestion *nearest);
 /* Gives a filled error a place if it has no line yet. Returns false. */
 bool error_place(struct error *error, struct source_pos pos);
 /* "etl.yaml:12:9: no node named "fech"", for the caller to free. */

@@ -24,15 +24,6 @@ static const char *take_word(struct command *command)
     return word ? arena_adopt(app_scratch(command->design->app), word, free) : NULL;
 }
 
-static void refuse_name(struct error *error, const char *noun, const struct suggestion *nearest)
-{
-    if (nearest->best)
-        error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"; did you mean \"%s\"?", noun,
-                  nearest->wanted, nearest->best);
-    else
-        error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"", noun, nearest->wanted);
-}
-
 const struct node *design_find_node(struct design *design, const char *id, struct error *error)
 {
     const struct workflow *workflow = design_workflow(design);
@@ -41,7 +32,7 @@ const struct node *design_find_node(struct design *design, const char *id, struc
     for (size_t i = 0; !node && i < workflow->node_count; i++)
         suggestion_offer(&nearest, workflow->nodes[i].id);
     if (!node)
-        refuse_name(error, "node", &nearest);
+        error_unknown_name(error, "node", &nearest);
     return node;
 }
 
@@ -100,7 +91,7 @@ void command_add(void *design, const char *arguments)
         struct suggestion nearest = { .wanted = type };
         for (size_t i = 0; i < node_registry.count; i++)
             suggestion_offer(&nearest, node_registry.kinds[i]->name);
-        refuse_name(&command.error, "node type", &nearest);
+        error_unknown_name(&command.error, "node type", &nearest);
     }
     if (!command_is_whole(&command))
         return;
