@@ -107,7 +107,8 @@ def test_an_idle_screen_waits_without_a_timeout(ui):
         call.read_text()
     except OSError:
         pytest.skip("this system does not show a process's system call")
-    wait_until(lambda: call.read_text().split()[3:4] in (["0xffffffff"], ["0x" + "f" * 16], ["0x0"]))
+    forever = ["0xffffffff", "0x" + "f" * 16, "0x0"]
+    wait_until(lambda: "".join(call.read_text().split()[3:4]) in forever)
 
 
 def test_no_color_and_ascii(weir, screen, ui):

@@ -41,9 +41,9 @@ static void example_add_files(struct example *example, const struct embedded_fil
     struct carried_file *files = ARENA_ARRAY(arena, struct carried_file, embedded_count());
     for (const struct embedded_file *file = embedded_files; file->path; file++)
         if (file != workflow && text_starts_with(file->path, folder))
-            files[example->file_count++] = (struct carried_file){
-                file->path + strlen(folder), file->bytes, file->size, file->executable
-            };
+            files[example->file_count++] =
+                (struct carried_file){ file->path + strlen(folder), file->bytes, file->size,
+                                       file->executable };
     example->files = files;
 }
 

@@ -1,4 +1,5 @@
 /* The Start view: the workflows here, the examples and recent runs. */
+#include "../widgets/dialog.h"
 #include "../widgets/list.h"
 #include "examples.h"
 #include "views.h"
@@ -6,7 +7,6 @@
 #include "weir/client/runs.h"
 #include "weir/os/clock.h"
 #include "weir/os/files.h"
-#include "../widgets/dialog.h"
 
 #define RECENT_RUNS 5
 #define PAGE_WIDTH 110
@@ -46,7 +46,8 @@ static void start_add_files(struct start *start)
         struct buffer text = { 0 };
         file_read(*path, SUMMARY_FILE_LIMIT, &text, NULL);
         const char *summary = workflow_text_summary(&start->arena, buffer_text(&text), text.size);
-        start_add(start, (struct entry){ ENTRY_FILE, arena_text(&start->arena, *path), summary, NULL });
+        start_add(start,
+                  (struct entry){ ENTRY_FILE, arena_text(&start->arena, *path), summary, NULL });
         buffer_free(&text);
     }
     start_add(start, (struct entry){ ENTRY_NEW, "+ New workflow", "An empty canvas", NULL });
@@ -72,11 +73,12 @@ static void start_add_runs(struct start *start)
         const struct run_header *run = &runs.items[i].header;
         if (runs.items[i].damage)
             continue;
-        const char *detail =
-            arena_format(&start->arena, "%s  %-11s  %s ago", run->id.text, run_status_name(run->status),
-                         duration_describe(MAX_OF(clock_wall_ms() - run->started_ms, 0)).text);
-        start_add(start, (struct entry){ ENTRY_RUN, arena_text(&start->arena, run->name ? run->name : ""),
-                                         detail, arena_text(&start->arena, run->id.text) });
+        const char *detail = arena_format(
+            &start->arena, "%s  %-11s  %s ago", run->id.text, run_status_name(run->status),
+            duration_describe(MAX_OF(clock_wall_ms() - run->started_ms, 0)).text);
+        start_add(start,
+                  (struct entry){ ENTRY_RUN, arena_text(&start->arena, run->name ? run->name : ""),
+                                  detail, arena_text(&start->arena, run->id.text) });
     }
     VECTOR_FREE(&runs);
     arena_clear(&arena);
@@ -215,9 +217,21 @@ static void start_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "start-open", .default_keys = "Enter", .hint = "open", .help = "Open the selection", .run = start_open },
-    { .name = "start-new", .default_keys = "n a", .hint = "new", .help = "Begin an empty workflow", .run = start_new },
-    { .name = "start-find", .default_keys = "/", .hint = "find", .help = "Find one by name", .run = start_find },
+    { .name = "start-open",
+      .default_keys = "Enter",
+      .hint = "open",
+      .help = "Open the selection",
+      .run = start_open },
+    { .name = "start-new",
+      .default_keys = "n a",
+      .hint = "new",
+      .help = "Begin an empty workflow",
+      .run = start_new },
+    { .name = "start-find",
+      .default_keys = "/",
+      .hint = "find",
+      .help = "Find one by name",
+      .run = start_find },
 };
 
 static const struct action_group start_actions = ACTION_GROUP("Start", actions);

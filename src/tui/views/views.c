@@ -11,6 +11,15 @@ const struct view_type *const view_types[VIEW_COUNT] = {
 };
 
 const struct action_group *const groups_outside_views[] = {
-    &global_actions, &terminal_actions,   &palette_actions, &form_actions, &seek_actions, &run_dialog_actions, &question_actions,
-    &picker_actions, &list_arrow_actions, &list_actions,    NULL,
+    &global_actions,
+    &terminal_actions,
+    &palette_actions,
+    &form_actions,
+    &seek_actions,
+    &run_dialog_actions,
+    &question_actions,
+    &picker_actions,
+    &list_arrow_actions,
+    &list_actions,
+    NULL,
 };

@@ -26,7 +26,8 @@ static int compare_items(const void *first, const void *second)
 
 void filter_apply(struct filter *filter, const char *pattern)
 {
-    bool reads_details = !filter->only_labels && pattern && strlen(pattern) >= SHORTEST_DETAIL_PATTERN;
+    bool reads_details =
+        !filter->only_labels && pattern && strlen(pattern) >= SHORTEST_DETAIL_PATTERN;
     size_t count = 0;
     VECTOR_EACH (item, &filter->items) {
         item->score = fuzzy_score(pattern, item->label);

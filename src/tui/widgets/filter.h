@@ -17,7 +17,7 @@ struct filter {
     VECTOR(struct filter_item) items; /* The first list.count of them match, best first. */
     struct list list;
     bool only_labels; /* Details are not searched. */
-    int label_width; /* Of the widest. */
+    int label_width;  /* Of the widest. */
 };
 
 /* Copies both texts; detail may be NULL. The item shows until the next filter_apply. */

@@ -56,9 +56,24 @@ TEST(keeps_its_column_past_a_short_line)
 TEST(random_editing_undoes_to_the_start)
 {
     static const uint32_t keys[] = {
-        'a', ' ', 0x6570, 0x301, KEY_ENTER, KEY_BACKSPACE, KEY_DELETE, KEY_LEFT, KEY_RIGHT, KEY_UP,
-        KEY_DOWN, KEY_HOME, KEY_PAGE_UP, KEY_CTRL | 'w', KEY_CTRL | 'k', KEY_CTRL | 'u',
-        KEY_CTRL | '_', KEY_CTRL | 'r',
+        'a',
+        ' ',
+        0x6570,
+        0x301,
+        KEY_ENTER,
+        KEY_BACKSPACE,
+        KEY_DELETE,
+        KEY_LEFT,
+        KEY_RIGHT,
+        KEY_UP,
+        KEY_DOWN,
+        KEY_HOME,
+        KEY_PAGE_UP,
+        KEY_CTRL | 'w',
+        KEY_CTRL | 'k',
+        KEY_CTRL | 'u',
+        KEY_CTRL | '_',
+        KEY_CTRL | 'r',
     };
     const char *original = "def f():\n\treturn '数'\n";
     struct grid grid = { 0 };
@@ -69,7 +84,8 @@ TEST(random_editing_undoes_to_the_start)
             press(&editor, keys[random_below(&seed, COUNT_OF(keys))]);
             grid_reset(&grid, (int)random_below(&seed, 9) + 1, (int)random_below(&seed, 4) + 1);
             editor_draw(&editor, grid_area(&grid), NULL);
-            assert_int_equal(utf8_valid_size(editor_text(&editor), editor.text.size), editor.text.size);
+            assert_int_equal(utf8_valid_size(editor_text(&editor), editor.text.size),
+                             editor.text.size);
         }
         while (press(&editor, KEY_CTRL | '_') == EDITOR_CHANGED)
             continue;

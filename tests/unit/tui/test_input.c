@@ -4,7 +4,9 @@
 
 static void describe_events(struct input_decoder *decoder, bool is_quiet, struct buffer *out)
 {
-    static const char *const actions[] = { "press", "drag", "release", "up", "down", "left", "right" };
+    static const char *const actions[] = {
+        "press", "drag", "release", "up", "down", "left", "right"
+    };
     struct input_event event;
     while (input_decoder_next(decoder, is_quiet, &event)) {
         if (event.type == EVENT_KEY)
@@ -72,7 +74,8 @@ TEST(takes_a_paste_as_one_clean_text)
 
 TEST(names_keys_both_ways)
 {
-    const char *const names[] = { "a", "A", "Space", "Ctrl-S", "Shift-Tab", "F10", "Alt-Enter", "é", "-" };
+    const char *const names[] = { "a",   "A",         "Space", "Ctrl-S", "Shift-Tab",
+                                  "F10", "Alt-Enter", "é",     "-" };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(key_name(key_parse(names[i])).text, names[i]);
     assert_int_equal(key_parse("ctrl-s"), key_parse("Ctrl-S"));

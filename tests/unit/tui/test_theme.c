@@ -24,7 +24,8 @@ TEST(every_built_in_theme_loads)
 TEST(roles_follow_the_roles_they_name)
 {
     struct theme theme = { 0 };
-    assert_true(theme_parse(&theme, "\xEF\xBB\xBF# mine\r\nerror = italic #ff0000 on 17\r\n", "", NULL));
+    assert_true(
+        theme_parse(&theme, "\xEF\xBB\xBF# mine\r\nerror = italic #ff0000 on 17\r\n", "", NULL));
     struct look look = theme_resolve(&theme, STYLE(ROLE_NODE_FAILED));
     assert_int_equal(COLOUR_INDEX(look.foreground), 196);
     assert_int_equal(COLOUR_INDEX(look.background), 17);
@@ -43,7 +44,8 @@ TEST(without_colour_a_log_loses_its_own)
 {
     struct theme theme = { .is_colourless = true };
     assert_true(theme_load(&theme, "monochrome", "/nonexistent", NULL));
-    assert_int_equal(theme_resolve(&theme, (struct style){ .foreground = COLOUR_INDEXED(1) }).foreground, 0);
+    assert_int_equal(
+        theme_resolve(&theme, (struct style){ .foreground = COLOUR_INDEXED(1) }).foreground, 0);
 }
 
 int main(void)

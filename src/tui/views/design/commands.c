@@ -61,8 +61,8 @@ static const struct edge *take_edge(struct command *command)
         if (text_equal(edge_target(out.items[i]), to))
             found = out.items[i];
     if (!found)
-        error_set(&command->error, ERROR_NOT_FOUND, "no edge leads from %s to %s; :connect makes one",
-                  from, to);
+        error_set(&command->error, ERROR_NOT_FOUND,
+                  "no edge leads from %s to %s; :connect makes one", from, to);
     return found;
 }
 
@@ -231,7 +231,8 @@ static void offer_fields(struct field_table table, const struct text_list *typed
     }
     const struct field *field =
         typed->count == named + 1 ? field_find(table, typed->items[named]) : NULL;
-    for (const char *const *choice = field ? field_choices(field) : NULL; choice && *choice; choice++)
+    for (const char *const *choice = field ? field_choices(field) : NULL; choice && *choice;
+         choice++)
         text_list_add(candidates, *choice);
 }
 

@@ -144,7 +144,8 @@ static void offer_first_words(struct search *search, const char *before)
 }
 
 /* The expression begins at first. */
-static void offer_in_expression(struct search *search, const char *text, size_t first, size_t cursor)
+static void offer_in_expression(struct search *search, const char *text, size_t first,
+                                size_t cursor)
 {
     struct completion *completion = search->completion;
     size_t start = cursor;

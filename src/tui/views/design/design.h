@@ -1,4 +1,5 @@
-/* The Design view's state, and what its files offer each other. */
+/* The Design view's state, and what its files offer each other. A handler that takes a
+ * void pointer gets the design. */
 #pragma once
 
 #include "../../widgets/divider.h"
@@ -36,9 +37,9 @@ struct design {
     int inspector_top;
     int form_count;
     struct rect examples_rect; /* On an empty canvas. */
-    struct map marks;    /* By node id; the values mean nothing. */
-    const char *pattern; /* While a node is being sought by name. */
-    size_t pending_from; /* The source of a connection being made, or NO_INDEX. */
+    struct map marks;          /* By node id; the values mean nothing. */
+    const char *pattern;       /* While a node is being sought by name. */
+    size_t pending_from;       /* The source of a connection being made, or NO_INDEX. */
 
     enum gesture gesture;
     struct point mouse, grip; /* On the canvas; and from the corner of the box being moved. */
@@ -87,21 +88,21 @@ void design_edit_selection(void *design);
 /* edits.c. Each reports its own failure. */
 bool design_add_node(struct design *design, const char *type, const char *id);
 void design_add_in_form(struct design *design, const char *type, bool is_connected);
-void design_pick_type(void *design, int is_connected);
+void design_pick_type(void *context, int is_connected);
 bool design_connect(struct design *design, const char *from, const char *to);
 /* Asks how the selected edge's target joins, if it has to say so and does not. */
 void design_ask_join(struct design *design);
 void design_delete_nodes(struct design *design, const struct text_list *ids);
 void design_delete_edge(struct design *design, const struct edge *edge);
-void design_delete_selection(void *design);
+void design_delete_selection(void *context);
 void design_rename_node(struct design *design, const char *id, const char *new_id);
-void design_toggle_mark(void *design);
-void design_copy(void *design);
-void design_paste(void *design);
+void design_toggle_mark(void *context);
+void design_copy(void *context);
+void design_paste(void *context);
 /* Stores where the selected node's box now lies. */
 void design_store_place(struct design *design);
-void design_move(void *design, int side);
-void design_arrange(void *design);
+void design_move(void *context, int side);
+void design_arrange(void *context);
 
 /* commands.c: the arguments of the palette's commands. */
 void command_add(void *design, const char *arguments);
@@ -111,7 +112,7 @@ void command_set(void *design, const char *arguments);
 void command_set_edge(void *design, const char *arguments);
 void command_set_workflow(void *design, const char *arguments);
 void command_when(void *design, const char *arguments);
-void command_gate(void *design, const char *arguments);
+void command_gate(void *context, const char *arguments);
 void command_delete(void *design, const char *arguments);
 void command_rename(void *design, const char *arguments);
 void command_find(void *design, const char *arguments);
@@ -136,8 +137,8 @@ void design_open_untitled(struct design *design);
 bool design_open_file(struct design *design, const char *path, const char *node_id,
                       struct error *error);
 void design_open_new(void *design);
-void design_enter_subgraph(void *design);
-void design_leave_subgraph(void *design);
+void design_enter_subgraph(void *context);
+void design_leave_subgraph(void *context);
 /* Soon, after the screen is drawn: keeps a draft, and looks at the file and the last run. */
 void design_schedule_chores(struct design *design);
 /* After the document has taken another file, or was saved. */
@@ -165,21 +166,21 @@ const char *design_take_path(struct design *design, const char *arguments);
 /* Keeps a copy in asked_path. */
 void design_hold_path(struct design *design, const char *path);
 void command_write(void *design, const char *arguments);
-void command_write_and_quit(void *design, const char *arguments);
+void command_write_and_quit(void *context, const char *arguments);
 bool design_allow_quit(void *design);
 void design_quit_unsaved(void *design);
 
 /* export.c */
 void design_ask_export(void *design);
-void command_export(void *design, const char *arguments);
+void command_export(void *context, const char *arguments);
 
 /* seek.c */
 void design_seek_node(void *design);
-void design_seek_target(void *design);
+void design_seek_target(void *context);
 
 /* run_dialog.c */
 void design_ask_run(void *design);
-void design_ask_try(void *design);
+void design_ask_try(void *context);
 void command_run(void *design, const char *arguments);
 
 /* inspector.c */
@@ -196,4 +197,4 @@ bool design_handle_mouse(struct design *design, const struct input_event *event)
 /* empty.c */
 void design_draw_empty(struct design *design, struct area area);
 bool design_click_empty(struct design *design, struct point cell);
-void design_pick_example(void *design);
+void design_pick_example(void *context);

@@ -33,7 +33,8 @@ static bool add_connected_node(struct design *design, const char *type, const ch
     bool is_added = document_add_node(document, id, type, NULL, edge ? from : NULL, &error);
     if (is_added && !edge)
         document_add_edge(document, from, id, &error);
-    else if (is_added && document_set_text(document, OF_EDGE(design->pane.edge), KEYS("to"), id, &error))
+    else if (is_added &&
+             document_set_text(document, OF_EDGE(design->pane.edge), KEYS("to"), id, &error))
         document_add_edge(document, id, to, &error);
     bool ok = design_commit(design, &error);
     design_select(design, id);
@@ -70,11 +71,11 @@ void design_pick_type(void *context, int is_connected)
     const struct edge *edge = graph_pane_edge(&design->pane);
     const struct node *node = graph_pane_node(&design->pane);
     is_connected = is_connected && node;
-    const char *title = !is_connected
-                            ? "Add a node"
-                            : arena_format(app_scratch(design->app), "Add a node %s %s",
-                                           edge ? "within" : "after",
-                                           edge ? design_edge_title(design, edge) : node->id);
+    const char *title =
+        !is_connected
+            ? "Add a node"
+            : arena_format(app_scratch(design->app), "Add a node %s %s", edge ? "within" : "after",
+                           edge ? design_edge_title(design, edge) : node->id);
     struct picker_calls calls = { .picked = is_connected ? type_picked_after : type_picked_alone,
                                   .context = design };
     struct picker *picker = picker_open(design->app, title, &calls);
@@ -109,7 +110,8 @@ void design_ask_join(struct design *design)
     if (!edge || !edge->to || edge->to->join_is_stated ||
         !node_needs_join(design_workflow(design), edge->to))
         return;
-    const char *title = arena_format(app_scratch(design->app), "Join: when does %s run?", edge->to->id);
+    const char *title =
+        arena_format(app_scratch(design->app), "Join: when does %s run?", edge->to->id);
     struct picker *picker = picker_open(
         design->app, title, &(struct picker_calls){ .picked = join_picked, .context = design });
     picker_add(picker, "all", "Only if every edge into it fired, so the condition holds it back");
@@ -257,7 +259,8 @@ static void box_move(struct layout *layout, size_t node, struct point step)
 {
     struct rect from = layout_node_box(layout, node);
     for (int leap = 1; leap <= FARTHEST_LEAP; leap *= 2) {
-        layout_move_node(layout, node, (struct point){ from.x + step.x * leap, from.y + step.y * leap });
+        layout_move_node(layout, node,
+                         (struct point){ from.x + step.x * leap, from.y + step.y * leap });
         struct rect to = layout_node_box(layout, node);
         if ((to.x - from.x) * step.x + (to.y - from.y) * step.y > 0)
             return;

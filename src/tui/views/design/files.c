@@ -1,7 +1,7 @@
 /* Which document is open: files, examples and subgraphs, their drafts, and changes from outside. */
+#include "weir/os/files.h"
 #include "design.h"
 #include "weir/client/launch.h"
-#include "weir/os/files.h"
 #include "weir/os/notify.h"
 
 #define DRAFTS "drafts"
@@ -236,7 +236,8 @@ static struct document *subgraph_open(struct design *design, const struct node *
         error_set(error, ERROR_NOT_FOUND, "Save first: %s is not on disk yet", name);
     if (design_find_document(design, path))
         error_set(error, ERROR_INVALID, "%s is open already, around this one", name);
-    struct document *document = error->code ? NULL : document_open(path, &launch_load_options, error);
+    struct document *document =
+        error->code ? NULL : document_open(path, &launch_load_options, error);
     free(path);
     return document;
 }
@@ -248,7 +249,8 @@ void design_enter_subgraph(void *context)
     struct level level = { .document = design->document };
     struct error error = { 0 };
     level.is_inline = document_enter(design->document, id);
-    if (!level.is_inline && !(level.document = subgraph_open(design, design_node(design), &error))) {
+    if (!level.is_inline &&
+        !(level.document = subgraph_open(design, design_node(design), &error))) {
         app_report(design->app, &error);
         return;
     }

@@ -46,7 +46,7 @@ struct form {
 
     struct arena arena; /* The rows, which are made afresh after each edit. */
     VECTOR(struct form_row *) rows;
-    struct map folds;   /* By path, what the user chose: NULL for folded, else unfolded. */
+    struct map folds;    /* By path, what the user chose: NULL for folded, else unfolded. */
     size_t hidden_count; /* Advanced fields. */
     bool shows_advanced;
     size_t focus;
@@ -87,7 +87,8 @@ void form_build_rows(struct form *form);
 const struct tree *form_source(const struct form *form);
 struct form_row *form_row(const struct form *form);
 /* In the form's arena; parent and key may be NULL. */
-const char *const *form_keys_below(struct form *form, const struct form_row *parent, const char *key);
+const char *const *form_keys_below(struct form *form, const struct form_row *parent,
+                                   const char *key);
 /* The index of the row with this path, or NO_INDEX. */
 size_t form_find_row(const struct form *form, const char *path);
 /* A value as a person would type it, in the form's arena. */
@@ -97,7 +98,8 @@ const char *const *row_choices(struct form *form, const struct form_row *row);
 bool row_takes_text(const struct form_row *row);
 bool row_is_multiline(const struct form_row *row);
 bool row_is_key(const struct form_row *row, const char *key);
-/* The row that a problem is shown under: NULL if it is the form's but no row's, or not the form's. */
+/* The row that a problem is shown under: NULL if it is the form's but no row's, or not the form's.
+ */
 const struct form_row *form_problem_row(const struct form *form,
                                         const struct mapped_problem *problem);
 bool form_owns_problem(const struct form *form, const struct mapped_problem *problem);

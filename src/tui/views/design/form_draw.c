@@ -30,7 +30,9 @@ static const char *row_placeholder(struct form *form, const struct form_row *row
         return form->node_id;
     if (!row->field || row->is_entry)
         return "";
-    return row->field->default_text ? row->field->default_text : row->field->required ? "required" : "";
+    return row->field->default_text ? row->field->default_text
+           : row->field->required   ? "required"
+                                    : "";
 }
 
 static void value_draw(struct form *form, const struct form_row *row, struct area area)
@@ -47,10 +49,12 @@ static void value_draw(struct form *form, const struct form_row *row, struct are
     int more = 0;
     for (const char *at = text + size; *at && at[1]; at++)
         more += *at == '\n';
-    const char *note = more ? arena_format(&form->arena, " +%d line%s", more, more > 1 ? "s" : "") : "";
-    int x = area_text_fitted(area, 0, 0, area.width - text_width(note),
-                             *text ? arena_copy(&form->arena, text, size) : row_placeholder(form, row),
-                             STYLE(*text ? ROLE_TEXT : ROLE_MUTED));
+    const char *note =
+        more ? arena_format(&form->arena, " +%d line%s", more, more > 1 ? "s" : "") : "";
+    int x =
+        area_text_fitted(area, 0, 0, area.width - text_width(note),
+                         *text ? arena_copy(&form->arena, text, size) : row_placeholder(form, row),
+                         STYLE(*text ? ROLE_TEXT : ROLE_MUTED));
     area_text(area, x, 0, note, STYLE(ROLE_MUTED));
 }
 
@@ -108,7 +112,8 @@ static int row_height(const struct page *page, const struct form_row *row)
 static int mistake_place(const struct page *page, int x, int y, const struct error *mistake)
 {
     if (page->area.grid)
-        problem_draw(area_part(page->area, x, 0, page->width - x, page->area.height), y, mistake, true);
+        problem_draw(area_part(page->area, x, 0, page->width - x, page->area.height), y, mistake,
+                     true);
     return y + paragraph_height(mistake->message, page->width - x - 2);
 }
 
@@ -119,7 +124,8 @@ static int mistakes_place(const struct page *page, const struct form_row *row, i
     int x = row ? page->value_x : 2;
     if (row == form_row(form) && form->refusal)
         return mistake_place(page, x, y, &(struct error){ ERROR_INVALID, NOWHERE, form->refusal });
-    if (!row && form->purpose != FORM_NODE && form->purpose != FORM_EDGE && form->purpose != FORM_WORKFLOW)
+    if (!row && form->purpose != FORM_NODE && form->purpose != FORM_EDGE &&
+        form->purpose != FORM_WORKFLOW)
         return y;
     VECTOR_EACH (problem, &form->design->problems)
         if (form_owns_problem(form, problem) && form_problem_row(form, problem) == row &&
@@ -196,8 +202,9 @@ static void suggestions_draw(struct form *form, struct area area, int below)
 static const char *form_title(struct form *form)
 {
     static const char *const formats[] = {
-        [FORM_NODE] = "Node",   [FORM_NEW_NODE] = "New node",   [FORM_EDGE] = "Edge",
-        [FORM_WORKFLOW] = "Workflow", [FORM_GATE] = "Gate before", [FORM_CONDITION] = "Condition on",
+        [FORM_NODE] = "Node",        [FORM_NEW_NODE] = "New node",
+        [FORM_EDGE] = "Edge",        [FORM_WORKFLOW] = "Workflow",
+        [FORM_GATE] = "Gate before", [FORM_CONDITION] = "Condition on",
     };
     struct design *design = form->design;
     const char *subject = form->owner.type == OWNER_EDGE

@@ -44,7 +44,8 @@ size_t form_find_row(const struct form *form, const char *path)
     return NO_INDEX;
 }
 
-const char *const *form_keys_below(struct form *form, const struct form_row *parent, const char *key)
+const char *const *form_keys_below(struct form *form, const struct form_row *parent,
+                                   const char *key)
 {
     size_t count = 0;
     while (parent && parent->keys[count])
@@ -93,7 +94,7 @@ static const struct tree *member_tree(const struct form_row *parent, const struc
 
 /* Adds the table's fields from first up to end. */
 static void add_fields(struct form *form, const struct form_row *parent, struct field_table table,
-                         const struct tree *map, size_t first, size_t end)
+                       const struct tree *map, size_t first, size_t end)
 {
     for (const struct field *field = table.fields + first; field < table.fields + end; field++) {
         const struct tree *tree = member_tree(parent, map, field);
@@ -112,7 +113,8 @@ static void add_strays(struct form *form, const struct form_row *parent, struct 
 {
     TREE_EACH (member, map)
         if (member->key && !field_find(table, member->key))
-            row_add(form, row_new(form, ROW_VALUE, parent, member->key, member->key))->tree = member;
+            row_add(form, row_new(form, ROW_VALUE, parent, member->key, member->key))->tree =
+                member;
 }
 
 static void add_table(struct form *form, const struct form_row *parent, struct field_table table,
@@ -146,7 +148,8 @@ static void add_entries(struct form *form, const struct form_row *group)
         const char *index = arena_format(&form->arena, "%zu", count++);
         const char *number = arena_format(&form->arena, "%zu", count);
         if (is_list || member->key)
-            add_entry(form, group, is_list ? index : member->key, is_list ? number : member->key, member);
+            add_entry(form, group, is_list ? index : member->key, is_list ? number : member->key,
+                      member);
     }
     const char *next = is_list ? arena_format(&form->arena, "%zu", count) : NULL;
     if (is_list && group->field->type != FIELD_OBJECT)
@@ -162,8 +165,9 @@ static void add_shaped(struct form *form, struct form_row *row)
     row_add(form, row);
     if (!is_group)
         return;
-    row->is_open = map_has(&form->folds, row->path) ? map_get(&form->folds, row->path) != NULL
-                                                    : !tree_is_null(row->tree) || row->field->required;
+    row->is_open = map_has(&form->folds, row->path)
+                       ? map_get(&form->folds, row->path) != NULL
+                       : !tree_is_null(row->tree) || row->field->required;
     if (row->is_open && row->shape == FIELD_ONE)
         add_table(form, row, FIELDS_OF(row->field), row->tree, 0);
     else if (row->is_open)
@@ -214,7 +218,8 @@ static void add_all_rows(struct form *form)
     } else if (form->owner.type == OWNER_NODE) {
         add_node_rows(form);
     } else {
-        add_table(form, NULL, form->owner.type == OWNER_EDGE ? edge_fields : workflow_fields, source, 0);
+        add_table(form, NULL, form->owner.type == OWNER_EDGE ? edge_fields : workflow_fields,
+                  source, 0);
     }
     if (form->hidden_count)
         row_add(form, row_new(form, ROW_MORE, NULL, NULL, "more settings"));
@@ -240,8 +245,8 @@ bool row_is_key(const struct form_row *row, const char *key)
 
 static bool row_holds_yaml(const struct form_row *row)
 {
-    return !row->field || row->field->type == FIELD_JSON || row->field->type == FIELD_JSON_TEMPLATE ||
-           row->type != ROW_VALUE;
+    return !row->field || row->field->type == FIELD_JSON ||
+           row->field->type == FIELD_JSON_TEMPLATE || row->type != ROW_VALUE;
 }
 
 const char *row_text(struct form *form, const struct form_row *row)
@@ -250,7 +255,8 @@ const char *row_text(struct form *form, const struct form_row *row)
     if (!tree || (tree->type == TREE_SCALAR && !*tree->text))
         return "";
     if (tree->type == TREE_SCALAR && (!row_holds_yaml(row) || tree->is_plain))
-        return tree_is_null(tree) && !row_holds_yaml(row) ? "" : arena_text(&form->arena, tree->text);
+        return tree_is_null(tree) && !row_holds_yaml(row) ? ""
+                                                          : arena_text(&form->arena, tree->text);
     struct buffer text = { 0 };
     yaml_write_flow(&text, tree);
     return arena_adopt(&form->arena, buffer_take(&text), free);

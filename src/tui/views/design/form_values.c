@@ -77,9 +77,8 @@ static void rename_node(struct form *form, const char *text, struct error *error
 /* Changing one of these changes what the form is about, so they wait until the text is whole. */
 static bool row_names_owner(const struct form *form, const struct form_row *row)
 {
-    return form->owner.type == OWNER_EDGE
-               ? row_is_key(row, "from") || row_is_key(row, "to")
-               : form->owner.type == OWNER_NODE && row_is_key(row, "id");
+    return form->owner.type == OWNER_EDGE ? row_is_key(row, "from") || row_is_key(row, "to")
+                                          : form->owner.type == OWNER_NODE && row_is_key(row, "id");
 }
 
 static void row_write(struct form *form, const struct form_row *row, struct error *error)
@@ -88,7 +87,8 @@ static void row_write(struct form *form, const struct form_row *row, struct erro
     bool is_map_entry = row->is_entry && row->field->shape == FIELD_MAP;
     if (form->owner.type == OWNER_NODE && row_is_key(row, "id"))
         rename_node(form, text, error);
-    else if (row_names_owner(form, row) && !(row_is_key(row, "to") && text_equal(text, END_NODE_ID)) &&
+    else if (row_names_owner(form, row) &&
+             !(row_is_key(row, "to") && text_equal(text, END_NODE_ID)) &&
              !design_find_node(form->design, text, error))
         return;
     else if (*text)
@@ -191,8 +191,8 @@ void form_rename_entry(struct form *form, const char *key)
     struct json *value = tree_to_json(row->tree);
     struct error error = { 0 };
     if (entry_is_free(row->parent, key, &error) &&
-        document_set(form_document(form), form->owner, form_keys_below(form, row->parent, key), value,
-                     &error))
+        document_set(form_document(form), form->owner, form_keys_below(form, row->parent, key),
+                     value, &error))
         document_remove(form_document(form), form->owner, row->keys, &error);
     json_free(value);
     form->is_written = false;

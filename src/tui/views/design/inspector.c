@@ -64,7 +64,8 @@ static int setting_draw(struct area area, int y, const struct tree *setting)
     return y;
 }
 
-static int settings_draw(struct area area, int y, const struct tree *map, const char *const *skipped)
+static int settings_draw(struct area area, int y, const struct tree *map,
+                         const char *const *skipped)
 {
     TREE_EACH (member, map)
         if (member->key && text_index_in(member->key, skipped) < 0)
@@ -97,7 +98,8 @@ static int problems_draw(struct design *design, struct area area, int y, enum ow
 
 static int edges_draw(struct area area, int y, struct edge_list edges, bool are_in)
 {
-    static const char *const outcomes[] = { "", ", on failure", ", on rejection", ", on any outcome" };
+    static const char *const outcomes[] = { "", ", on failure", ", on rejection",
+                                            ", on any outcome" };
     struct area column = area_part(area, LABEL_WIDTH, 0, area.width - LABEL_WIDTH, area.height);
     if (edges.count)
         area_text(area, 0, y, are_in ? "in" : "out", STYLE(ROLE_MUTED));

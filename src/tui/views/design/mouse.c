@@ -52,7 +52,8 @@ static void gesture_end(struct design *design)
     else if (!hit_is_node(hit))
         design_pick_type(design, true);
     else if (hit.index != design->pane.node &&
-             design_connect(design, design->pane.node_id, design->pane.workflow->nodes[hit.index].id))
+             design_connect(design, design->pane.node_id,
+                            design->pane.workflow->nodes[hit.index].id))
         design_ask_join(design);
 }
 

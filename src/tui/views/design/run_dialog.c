@@ -62,20 +62,17 @@ static void dialog_load(struct run_dialog *dialog)
             return;
         }
     }
-    struct problems problems = { 0 };
-    launch_adopt(&dialog->launch, document_load(document, &problems));
-    VECTOR_EACH (problem, &problems)
-        problems_take(&dialog->launch.problems, problem);
-    problems_free(&problems);
-    dialog->launch.is_trusted |= document_is_own(document);
-}
-
-static bool problems_await_trust(const struct problems *problems)
-{
-    VECTOR_EACH (problem, problems)
-        if (problem->code == ERROR_UNTRUSTED)
-            return true;
-    return false;
+    struct launch *launch = &dialog->launch;
+    launch->is_trusted = document_is_own(document);
+    launch_adopt(launch, document_load(document, &launch->problems));
+    if (!launch->is_partial)
+        return;
+    /* A subgraph outside the folder is read once the workflow is trusted, which takes its text. */
+    const char *path = document_path(document);
+    launch_free(launch);
+    launch->is_trusted = document_is_own(document);
+    launch_load_text(launch, path ? path : document_converted_from(document),
+                     buffer_text(document_text(document)), document_text(document)->size);
 }
 
 /* Runs in a child process that ends at once, so nothing is freed. */
@@ -88,16 +85,11 @@ static struct json *launch_work(void *context)
                                       .input = input->size ? input->bytes : NULL,
                                       .input_size = input->size,
                                       .earlier_run = dialog->earlier_run,
-.from_node = dialog->from_node,
+                                      .from_node = dialog->from_node,
                                       .only_node = dialog->tried ? dialog->tried->id : NULL };
     struct json *result = json_new_object();
     struct error error = { 0 };
     struct run_id id;
-    /* A subgraph outside the folder is read only once the workflow is trusted. */
-    if (launch->is_trusted && problems_await_trust(&launch->problems)) {
-        *launch = (struct launch){ 0 };
-        dialog_load(dialog);
-    }
     /* Before Enter the inputs are still being typed; a try is checked only for what it needs. */
     bool is_ready = dialog->is_starting ? launch_check(launch, &options)
                                         : dialog->tried || launch_check(launch, NULL);
@@ -117,7 +109,7 @@ static struct json *launch_work(void *context)
 static void dialog_show_run(struct run_dialog *dialog, const char *run_id)
 {
     struct design *design = dialog->design;
-    if (problems_await_trust(document_problems(design->document))) {
+    if (dialog->launch.is_partial) {
         document_load_again(design->document);
         design_refresh(design);
     }
@@ -148,8 +140,9 @@ static void dialog_launch(struct run_dialog *dialog, bool starts)
     struct error error = { 0 };
     background_cancel(dialog->job);
     dialog->is_starting = starts;
-    dialog->job = background_start(app_loop(dialog->design->app),
-                                   (struct background_job){ launch_work, launch_done, dialog }, &error);
+    dialog->job =
+        background_start(app_loop(dialog->design->app),
+                         (struct background_job){ launch_work, launch_done, dialog }, &error);
     if (!dialog->job) {
         dialog->is_starting = false;
         problems_take(&dialog->problems, &error);
@@ -174,7 +167,10 @@ static void trust_decided(void *context, char key)
 static void dialog_ask_trust(struct run_dialog *dialog)
 {
     static const struct dialog_option lasting[] = {
-        { 'y', "yes, trust this file from now on" }, { 'o', "only this once" }, { 'n', "no" }, { 0 },
+        { 'y', "yes, trust this file from now on" },
+        { 'o', "only this once" },
+        { 'n', "no" },
+        { 0 },
     };
     static const struct dialog_option passing[] = { { 'y', "yes, run it" }, { 'n', "no" }, { 0 } };
     struct buffer text = { 0 };
@@ -204,10 +200,7 @@ static bool dialog_focus_missing(struct run_dialog *dialog)
 
 static bool dialog_has_mistakes(const struct run_dialog *dialog)
 {
-    VECTOR_EACH (problem, &dialog->launch.problems)
-        if (problem->code != ERROR_WARNING && problem->code != ERROR_UNTRUSTED)
-            return !dialog->tried;
-    return false;
+    return problems_error_count(&dialog->launch.problems);
 }
 
 static void dialog_start(void *context)
@@ -218,7 +211,8 @@ static void dialog_start(void *context)
     /* A try may not read the inputs at all, so there the check decides. */
     if (!dialog->tried && dialog_focus_missing(dialog)) {
         if (dialog->focus == focus)
-            app_say(design->app, ROLE_WARNING, "%s is required", dialog->fields.items[focus].input->name);
+            app_say(design->app, ROLE_WARNING, "%s is required",
+                    dialog->fields.items[focus].input->name);
         return;
     }
     json_free(design->typed_inputs);
@@ -304,7 +298,8 @@ static int readiness_draw(struct run_dialog *dialog, struct area area, int y)
 {
     size_t errors = problems_error_count(&dialog->problems);
     if (dialog->job) {
-        int x = area_text(area, 0, y, dialog->is_starting ? "Starting" : "Checking", STYLE(ROLE_MUTED));
+        int x =
+            area_text(area, 0, y, dialog->is_starting ? "Starting" : "Checking", STYLE(ROLE_MUTED));
         area_put_glyph(area, x, y++, GLYPH_ELLIPSIS, STYLE(ROLE_MUTED));
     } else if (errors) {
         area_text(area, 0, y++, "Not ready", STYLE_WITH(ROLE_ERROR, ATTRIBUTE_BOLD));
@@ -359,18 +354,41 @@ static void dialog_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "launch", .default_keys = "Enter", .hint = "start", .help = "Start the run or the try",
-      .is_enabled = dialog_is_idle, .run = dialog_start },
-    { .name = "launch-next", .default_keys = "Tab Down", .hint = "next", .help = "Go to the next input",
-      .is_enabled = dialog_has_fields, .run_variant = dialog_step, .variant = 1 },
-    { .name = "launch-previous", .default_keys = "Shift-Tab Up", .help = "Go to the input before",
-      .is_enabled = dialog_has_fields, .run_variant = dialog_step, .variant = -1 },
-    { .name = "launch-editor", .default_keys = "Ctrl-O", .hint = "$EDITOR",
-      .help = "Write the input in $EDITOR", .is_enabled = dialog_is_idle, .run = dialog_edit_outside },
-    { .name = "launch-page-down", .default_keys = "PgDn", .help = "Scroll down",
-      .run_variant = dialog_scroll, .variant = 10 },
-    { .name = "launch-page-up", .default_keys = "PgUp", .help = "Scroll up",
-      .run_variant = dialog_scroll, .variant = -10 },
+    { .name = "launch",
+      .default_keys = "Enter",
+      .hint = "start",
+      .help = "Start the run or the try",
+      .is_enabled = dialog_is_idle,
+      .run = dialog_start },
+    { .name = "launch-next",
+      .default_keys = "Tab Down",
+      .hint = "next",
+      .help = "Go to the next input",
+      .is_enabled = dialog_has_fields,
+      .run_variant = dialog_step,
+      .variant = 1 },
+    { .name = "launch-previous",
+      .default_keys = "Shift-Tab Up",
+      .help = "Go to the input before",
+      .is_enabled = dialog_has_fields,
+      .run_variant = dialog_step,
+      .variant = -1 },
+    { .name = "launch-editor",
+      .default_keys = "Ctrl-O",
+      .hint = "$EDITOR",
+      .help = "Write the input in $EDITOR",
+      .is_enabled = dialog_is_idle,
+      .run = dialog_edit_outside },
+    { .name = "launch-page-down",
+      .default_keys = "PgDn",
+      .help = "Scroll down",
+      .run_variant = dialog_scroll,
+      .variant = 10 },
+    { .name = "launch-page-up",
+      .default_keys = "PgUp",
+      .help = "Scroll up",
+      .run_variant = dialog_scroll,
+      .variant = -10 },
 };
 
 const struct action_group run_dialog_actions = ACTION_GROUP("Starting a run", actions);
@@ -408,17 +426,19 @@ static void dialog_add_fields(struct run_dialog *dialog, const struct run_view *
         const struct json *used = earlier ? json_get(earlier->inputs, input->name) : NULL;
         struct run_field field = { .input = input,
                                    .choices = input_choices(&dialog->arena, input),
-                                   .fallback = value_as_typed(&dialog->arena, used ? used : input->default_value) };
+                                   .fallback = value_as_typed(&dialog->arena,
+                                                              used ? used : input->default_value) };
         field.editor.placeholder = field.fallback ? field.fallback : "required";
         if (!used)
             editor_set(&field.editor, json_get_text(dialog->design->typed_inputs, input->name));
         dialog->label_width = MAX_OF(dialog->label_width, text_width(input->name));
         VECTOR_PUSH(&dialog->fields, field);
     }
-    const char *placeholder = earlier ? "as on the last run, unless you type here"
- : dialog->tried ? "text for the node, if it reads any" : "text for the first nodes, if they read any";
-    VECTOR_PUSH(&dialog->fields,
-                (struct run_field){ .editor = { .is_multiline = true, .placeholder = placeholder } });
+    const char *placeholder = earlier         ? "as on the last run, unless you type here"
+                              : dialog->tried ? "text for the node, if it reads any"
+                                              : "text for the first nodes, if they read any";
+    VECTOR_PUSH(&dialog->fields, (struct run_field){ .editor = { .is_multiline = true,
+                                                                 .placeholder = placeholder } });
     dialog->label_width = MAX_OF(dialog->label_width, text_width("input"));
     dialog->focus = dialog->tried ? dialog->fields.count - 1 : 0;
 }
@@ -463,6 +483,8 @@ static struct run_dialog *dialog_open(struct design *design, const struct run_vi
         dialog_destroy(dialog);
         return NULL;
     }
+    /* Here, and not in a child that may be ended before it has cleared up. */
+    launch_unpack(&dialog->launch, NULL);
     dialog->tried = tried_id ? workflow_find_node(workflow, tried_id) : NULL;
     dialog->title = from_node  ? arena_format(arena, "Rerun from %s", from_node)
                     : tried_id ? arena_format(arena, "Try %s", tried_id)

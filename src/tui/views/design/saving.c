@@ -11,7 +11,8 @@ static void settle_next(struct design *design);
 bool document_has_unsaved_work(const struct document *document)
 {
     /* An example or a converted file that was only looked at can be opened again. */
-    return document_is_modified(document) && (document_path(document) || document_can_undo(document));
+    return document_is_modified(document) &&
+           (document_path(document) || document_can_undo(document));
 }
 
 static const char *document_name(const struct document *document)
@@ -22,10 +23,12 @@ static const char *document_name(const struct document *document)
 const char *design_file_stem(struct design *design)
 {
     const struct document *document = design->document;
-    const char *path = document_path(document) ? document_path(document)
-                                               : document_converted_from(document);
+    const char *path =
+        document_path(document) ? document_path(document) : document_converted_from(document);
     const char *named = tree_text(tree_get(document_root(document)->source, "name"));
-    char *stem = arena_text(app_scratch(design->app), path ? path_name(path) : named ? named : "workflow");
+    char *stem = arena_text(app_scratch(design->app), path    ? path_name(path)
+                                                      : named ? named
+                                                              : "workflow");
     if (path && strrchr(stem + 1, '.'))
         *strrchr(stem, '.') = '\0';
     for (char *at = stem; (at = strpbrk(at, " /"));)
@@ -40,7 +43,8 @@ const char *design_take_path(struct design *design, const char *arguments)
     char *path = is_quoted ? arguments_take(&arguments) : text_trimmed(arguments);
     arena_adopt(scratch, path, free);
     const char *home = getenv("HOME");
-    return home && text_starts_with(path, "~/") ? arena_format(scratch, "%s%s", home, path + 1) : path;
+    return home && text_starts_with(path, "~/") ? arena_format(scratch, "%s%s", home, path + 1)
+                                                : path;
 }
 
 void design_hold_path(struct design *design, const char *path)
@@ -126,7 +130,8 @@ static void save_as(struct design *design, const char *path, bool overwrites)
             pass_trust_on(design, is_own);
         settle_next(design);
     } else if (error.code != ERROR_CONFLICT || overwrites || is_source) {
-        app_say(design->app, ROLE_ERROR, "Not saved: %s. Your work is still here; :write FILE saves it elsewhere.",
+        app_say(design->app, ROLE_ERROR,
+                "Not saved: %s. Your work is still here; :write FILE saves it elsewhere.",
                 error.message);
     } else if (is_same_file) {
         ask_about_conflict(design);
@@ -207,7 +212,10 @@ static void unsaved_decided(void *context, char key)
 static void settle_next(struct design *design)
 {
     static const struct dialog_option options[] = {
-        { 's', "save" }, { 'd', "discard the changes" }, { 'c', "cancel" }, { 0 },
+        { 's', "save" },
+        { 'd', "discard the changes" },
+        { 'c', "cancel" },
+        { 0 },
     };
     if (!design->after_saving)
         return;

@@ -115,21 +115,23 @@ static void seek_draw(void *self, struct area area)
 {
     struct seek *seek = self;
     struct design *design = seek->design;
-    struct area box = area_part(area, 0, area.height - SEEK_ROWS, design->pane.rect.width, SEEK_ROWS);
+    struct area box =
+        area_part(area, 0, area.height - SEEK_ROWS, design->pane.rect.width, SEEK_ROWS);
     struct area line = area_part(box, 1, 1, box.width - 2, 1);
     area_fill(box, ROLE_TEXT);
     area_rule_across(box, 0, 0, box.width, STYLE(ROLE_BORDER));
     int x = area_text(line, 0, 0, seek->connects ? "Connect " : "Find ", STYLE(ROLE_HEADING));
     if (seek->connects) {
         x = area_text_fitted(line, x, 0, line.width / 4,
-                             design->pane.workflow->nodes[seek->origin].id, STYLE(ROLE_NODE_MARKED));
+                             design->pane.workflow->nodes[seek->origin].id,
+                             STYLE(ROLE_NODE_MARKED));
         x = area_text(line, x, 0, " to ", STYLE(ROLE_HEADING));
     }
     const struct filter_item *match = filter_selected(&seek->matches);
-    const char *outcome = !match ? "no such node"
-                                 : arena_format(app_scratch(design->app), "%s  %zu/%zu", match->label,
-                                                seek->matches.list.selected + 1,
-                                                seek->matches.list.count);
+    const char *outcome =
+        !match ? "no such node"
+               : arena_format(app_scratch(design->app), "%s  %zu/%zu", match->label,
+                              seek->matches.list.selected + 1, seek->matches.list.count);
     int outcome_x = MAX_OF(line.width - text_width(outcome), (x + line.width) / 2);
     area_text_fitted(line, outcome_x, 0, line.width - outcome_x, outcome,
                      STYLE(match ? ROLE_ACCENT : ROLE_ERROR));
@@ -145,13 +147,30 @@ static void seek_destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "seek-accept", .default_keys = "Enter", .hint = "choose", .help = "Choose the node",
-      .is_enabled = seek_has_target, .run = seek_accept },
-    { .name = "seek-next", .default_keys = "Tab Ctrl-N", .hint = "next", .help = "Go to the next match",
-      .is_enabled = seek_has_target, .run_variant = seek_step, .variant = 1 },
-    { .name = "seek-previous", .default_keys = "Shift-Tab Ctrl-P", .help = "Go to the match before",
-      .is_enabled = seek_has_target, .run_variant = seek_step, .variant = -1 },
-    { .name = "seek-cancel", .default_keys = "Esc", .hint = "cancel", .help = "Go back", .run = seek_cancel },
+    { .name = "seek-accept",
+      .default_keys = "Enter",
+      .hint = "choose",
+      .help = "Choose the node",
+      .is_enabled = seek_has_target,
+      .run = seek_accept },
+    { .name = "seek-next",
+      .default_keys = "Tab Ctrl-N",
+      .hint = "next",
+      .help = "Go to the next match",
+      .is_enabled = seek_has_target,
+      .run_variant = seek_step,
+      .variant = 1 },
+    { .name = "seek-previous",
+      .default_keys = "Shift-Tab Ctrl-P",
+      .help = "Go to the match before",
+      .is_enabled = seek_has_target,
+      .run_variant = seek_step,
+      .variant = -1 },
+    { .name = "seek-cancel",
+      .default_keys = "Esc",
+      .hint = "cancel",
+      .help = "Go back",
+      .run = seek_cancel },
 };
 
 const struct action_group seek_actions = ACTION_GROUP("Finding and connecting", actions);

@@ -152,8 +152,8 @@ static void design_draw(void *self, struct area area)
     struct area canvas = area, side = { 0 };
     design->divider.rule = (struct rect){ 0 };
     if (holds_form)
-        divider_split(&(struct divider){ .size = MAX_OF(design->divider.size, FORM_WIDTH) }, area, 0,
-                      &canvas, &side);
+        divider_split(&(struct divider){ .size = MAX_OF(design->divider.size, FORM_WIDTH) }, area,
+                      0, &canvas, &side);
     else if (shows_inspector)
         divider_split(&design->divider, area, CLAMP(area.width * 3 / 10, 32, 52), &canvas, &side);
     design->side = side.clip;
