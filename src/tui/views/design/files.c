@@ -166,11 +166,12 @@ static void open_wanted(struct design *design)
 {
     struct document *document = design->wanted;
     design->wanted = NULL;
-    design_replace(design, document, document_path(document));
-    design_select(design, design->wanted_node);
-    if (document_converted_from(document))
+    const char *source = document_converted_from(document);
+    if (source)
         app_say(design->app, ROLE_TEXT, "Converted from %s; saving makes a new weir file",
-                path_name(document_converted_from(document)));
+                path_name(source));
+    design_replace(design, document, source || document_path(document));
+    design_select(design, design->wanted_node);
 }
 
 static void design_open_document(struct design *design, struct document *document,
