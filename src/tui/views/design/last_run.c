@@ -33,7 +33,7 @@ static void last_run_follow(void *context)
 {
     struct last_run *run = context;
     int64_t sequence = run->view->sequence;
-    if (!run_view_refresh(run->view, NULL) || run_status_has_ended(run->view->header.status)) {
+    if (!run_view_refresh(run->view, NULL) || run_status_is_final(run->view->header.status)) {
         store_watch_free(run->watch);
         run->watch = NULL;
     }
