@@ -5,18 +5,18 @@
 #include "weir/nodes/registry.h"
 
 /* The arguments of one command, as they are taken. After a mistake, nothing more is. */
-struct command {
+struct command_line {
     struct design *design;
     const char *usage, *rest;
     struct error error;
 };
 
-static struct command command_begin(void *design, const char *usage, const char *arguments)
+static struct command_line command_begin(void *design, const char *usage, const char *arguments)
 {
-    return (struct command){ .design = design, .usage = usage, .rest = arguments };
+    return (struct command_line){ .design = design, .usage = usage, .rest = arguments };
 }
 
-static const char *take_word(struct command *command)
+static const char *take_word(struct command_line *command)
 {
     char *word = command->error.code ? NULL : arguments_take(&command->rest);
     if (!word)
@@ -36,7 +36,7 @@ const struct node *design_find_node(struct design *design, const char *id, struc
     return node;
 }
 
-static const char *take_id(struct command *command, bool may_be_end)
+static const char *take_id(struct command_line *command, bool may_be_end)
 {
     const char *id = take_word(command);
     if (id && !(may_be_end && text_equal(id, END_NODE_ID)))
@@ -50,7 +50,7 @@ static const char *edge_target(const struct edge *edge)
 }
 
 /* Of several edges between two nodes, the selected one is meant, else the last. */
-static const struct edge *take_edge(struct command *command)
+static const struct edge *take_edge(struct command_line *command)
 {
     const char *from = take_id(command, false), *to = take_id(command, true);
     if (command->error.code)
@@ -67,7 +67,7 @@ static const struct edge *take_edge(struct command *command)
 }
 
 /* Reports any mistake so far. */
-static bool command_is_good(struct command *command)
+static bool command_is_good(struct command_line *command)
 {
     bool is_good = !command->error.code;
     if (!is_good)
@@ -75,7 +75,7 @@ static bool command_is_good(struct command *command)
     return is_good;
 }
 
-static bool command_is_whole(struct command *command)
+static bool command_is_whole(struct command_line *command)
 {
     if (*command->rest)
         error_set(&command->error, ERROR_INVALID, "usage: :%s (quote a name that has spaces)",
@@ -83,9 +83,9 @@ static bool command_is_whole(struct command *command)
     return command_is_good(command);
 }
 
-void command_add(void *design, const char *arguments)
+void design_command_add(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "add TYPE ID", arguments);
+    struct command_line command = command_begin(design, "add TYPE ID", arguments);
     const char *type = take_word(&command), *id = *command.rest ? take_word(&command) : NULL;
     if (type && !kind_find(&node_registry, type)) {
         struct suggestion nearest = { .wanted = type };
@@ -101,23 +101,23 @@ void command_add(void *design, const char *arguments)
         design_add_in_form(design, type, false);
 }
 
-void command_connect(void *design, const char *arguments)
+void design_command_connect(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "connect FROM TO", arguments);
+    struct command_line command = command_begin(design, "connect FROM TO", arguments);
     const char *from = take_id(&command, false), *to = take_id(&command, true);
     if (command_is_whole(&command))
         design_connect(design, from, to);
 }
 
-void command_disconnect(void *design, const char *arguments)
+void design_command_disconnect(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "disconnect FROM TO", arguments);
+    struct command_line command = command_begin(design, "disconnect FROM TO", arguments);
     const struct edge *edge = take_edge(&command);
     if (command_is_whole(&command))
         design_delete_edge(design, edge);
 }
 
-static void set_key(struct command *command, struct owner owner, const char *key)
+static void set_key(struct command_line *command, struct owner owner, const char *key)
 {
     struct design *design = command->design;
     if (!command_is_good(command))
@@ -135,31 +135,31 @@ static void set_key(struct command *command, struct owner owner, const char *key
     design_commit(design, &command->error);
 }
 
-void command_set(void *design, const char *arguments)
+void design_command_set(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "set ID KEY VALUE", arguments);
+    struct command_line command = command_begin(design, "set ID KEY VALUE", arguments);
     const char *id = take_id(&command, false), *key = take_word(&command);
     set_key(&command, OF_NODE(id), key);
 }
 
-void command_set_edge(void *design, const char *arguments)
+void design_command_set_edge(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "set-edge FROM TO KEY VALUE", arguments);
+    struct command_line command = command_begin(design, "set-edge FROM TO KEY VALUE", arguments);
     const struct edge *edge = take_edge(&command);
     const char *key = take_word(&command);
     set_key(&command, OF_EDGE(edge ? edge->index : 0), key);
 }
 
-void command_set_workflow(void *design, const char *arguments)
+void design_command_set_workflow(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "workflow KEY VALUE", arguments);
+    struct command_line command = command_begin(design, "workflow KEY VALUE", arguments);
     const char *key = take_word(&command);
     set_key(&command, OF_WORKFLOW, key);
 }
 
-void command_when(void *design, const char *arguments)
+void design_command_when(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "when FROM TO EXPR", arguments);
+    struct command_line command = command_begin(design, "when FROM TO EXPR", arguments);
     const struct edge *edge = take_edge(&command);
     if (edge && !*command.rest) {
         form_open_condition(design, edge->index);
@@ -168,10 +168,10 @@ void command_when(void *design, const char *arguments)
     set_key(&command, OF_EDGE(edge ? edge->index : 0), "when");
 }
 
-void command_gate(void *context, const char *arguments)
+void design_command_gate(void *context, const char *arguments)
 {
     struct design *design = context;
-    struct command command = command_begin(design, "gate ID [MESSAGE]", arguments);
+    struct command_line command = command_begin(design, "gate ID [MESSAGE]", arguments);
     const char *id = take_id(&command, false);
     if (!command_is_good(&command))
         return;
@@ -185,9 +185,9 @@ void command_gate(void *context, const char *arguments)
     design_commit(design, &command.error);
 }
 
-void command_delete(void *design, const char *arguments)
+void design_command_delete(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "delete ID", arguments);
+    struct command_line command = command_begin(design, "delete ID", arguments);
     struct text_list ids = { 0 };
     while (*command.rest && !command.error.code)
         text_list_add(&ids, take_id(&command, false));
@@ -197,17 +197,17 @@ void command_delete(void *design, const char *arguments)
     text_list_free(&ids);
 }
 
-void command_rename(void *design, const char *arguments)
+void design_command_rename(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "rename OLD NEW", arguments);
+    struct command_line command = command_begin(design, "rename OLD NEW", arguments);
     const char *id = take_id(&command, false), *new_id = take_word(&command);
     if (command_is_whole(&command))
         design_rename_node(design, id, new_id);
 }
 
-void command_find(void *design, const char *arguments)
+void design_command_find(void *design, const char *arguments)
 {
-    struct command command = command_begin(design, "find ID", arguments);
+    struct command_line command = command_begin(design, "find ID", arguments);
     const char *id = take_id(&command, false);
     if (command_is_whole(&command))
         design_select(design, id);
@@ -236,19 +236,20 @@ static void offer_fields(struct field_table table, const struct text_list *typed
         text_list_add(candidates, *choice);
 }
 
-void complete_type(void *design UNUSED, const struct text_list *typed, struct text_list *candidates)
+void design_complete_type(void *design UNUSED, const struct text_list *typed,
+                          struct text_list *candidates)
 {
     for (size_t i = 0; !typed->count && i < node_registry.count; i++)
         text_list_add(candidates, node_registry.kinds[i]->name);
 }
 
-void complete_node(void *design, const struct text_list *typed, struct text_list *candidates)
+void design_complete_node(void *design, const struct text_list *typed, struct text_list *candidates)
 {
     if (!typed->count)
         offer_nodes(design, candidates);
 }
 
-void complete_pair(void *design, const struct text_list *typed, struct text_list *candidates)
+void design_complete_pair(void *design, const struct text_list *typed, struct text_list *candidates)
 {
     if (typed->count < 2)
         offer_nodes(design, candidates);
@@ -256,18 +257,19 @@ void complete_pair(void *design, const struct text_list *typed, struct text_list
         text_list_add(candidates, END_NODE_ID);
 }
 
-void complete_edge(void *design, const struct text_list *typed, struct text_list *candidates)
+void design_complete_edge(void *design, const struct text_list *typed, struct text_list *candidates)
 {
-    complete_node(design, typed, candidates);
+    design_complete_node(design, typed, candidates);
     const struct node *from =
         typed->count == 1 ? workflow_find_node(design_workflow(design), typed->items[0]) : NULL;
     for (size_t i = 0; from && i < from->out.count; i++)
         text_list_add(candidates, edge_target(from->out.items[i]));
 }
 
-void complete_node_key(void *design, const struct text_list *typed, struct text_list *candidates)
+void design_complete_node_key(void *design, const struct text_list *typed,
+                              struct text_list *candidates)
 {
-    complete_node(design, typed, candidates);
+    design_complete_node(design, typed, candidates);
     const struct node *node =
         typed->count ? workflow_find_node(design_workflow(design), typed->items[0]) : NULL;
     if (node && node->kind)
@@ -275,19 +277,21 @@ void complete_node_key(void *design, const struct text_list *typed, struct text_
     offer_fields(node_fields, typed, 1, candidates);
 }
 
-void complete_edge_key(void *design, const struct text_list *typed, struct text_list *candidates)
+void design_complete_edge_key(void *design, const struct text_list *typed,
+                              struct text_list *candidates)
 {
-    complete_edge(design, typed, candidates);
+    design_complete_edge(design, typed, candidates);
     offer_fields(edge_fields, typed, 2, candidates);
 }
 
-void complete_workflow_key(void *design UNUSED, const struct text_list *typed,
-                           struct text_list *candidates)
+void design_complete_workflow_key(void *design UNUSED, const struct text_list *typed,
+                                  struct text_list *candidates)
 {
     offer_fields(workflow_fields, typed, 0, candidates);
 }
 
-void complete_file(void *design UNUSED, const struct text_list *typed, struct text_list *candidates)
+void design_complete_file(void *design UNUSED, const struct text_list *typed,
+                          struct text_list *candidates)
 {
     if (!typed->count)
         workflow_files_list(candidates);

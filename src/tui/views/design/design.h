@@ -105,26 +105,33 @@ void design_move(void *context, int side);
 void design_arrange(void *context);
 
 /* commands.c: the arguments of the palette's commands. */
-void command_add(void *design, const char *arguments);
-void command_connect(void *design, const char *arguments);
-void command_disconnect(void *design, const char *arguments);
-void command_set(void *design, const char *arguments);
-void command_set_edge(void *design, const char *arguments);
-void command_set_workflow(void *design, const char *arguments);
-void command_when(void *design, const char *arguments);
-void command_gate(void *context, const char *arguments);
-void command_delete(void *design, const char *arguments);
-void command_rename(void *design, const char *arguments);
-void command_find(void *design, const char *arguments);
-void complete_type(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_node(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_pair(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_edge(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_node_key(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_edge_key(void *design, const struct text_list *typed, struct text_list *candidates);
-void complete_workflow_key(void *design, const struct text_list *typed,
-                           struct text_list *candidates);
-void complete_file(void *design, const struct text_list *typed, struct text_list *candidates);
+void design_command_add(void *design, const char *arguments);
+void design_command_connect(void *design, const char *arguments);
+void design_command_disconnect(void *design, const char *arguments);
+void design_command_set(void *design, const char *arguments);
+void design_command_set_edge(void *design, const char *arguments);
+void design_command_set_workflow(void *design, const char *arguments);
+void design_command_when(void *design, const char *arguments);
+void design_command_gate(void *context, const char *arguments);
+void design_command_delete(void *design, const char *arguments);
+void design_command_rename(void *design, const char *arguments);
+void design_command_find(void *design, const char *arguments);
+void design_complete_type(void *design, const struct text_list *typed,
+                          struct text_list *candidates);
+void design_complete_node(void *design, const struct text_list *typed,
+                          struct text_list *candidates);
+void design_complete_pair(void *design, const struct text_list *typed,
+                          struct text_list *candidates);
+void design_complete_edge(void *design, const struct text_list *typed,
+                          struct text_list *candidates);
+void design_complete_node_key(void *design, const struct text_list *typed,
+                              struct text_list *candidates);
+void design_complete_edge_key(void *design, const struct text_list *typed,
+                              struct text_list *candidates);
+void design_complete_workflow_key(void *design, const struct text_list *typed,
+                                  struct text_list *candidates);
+void design_complete_file(void *design, const struct text_list *typed,
+                          struct text_list *candidates);
 /* NULL, with error filled and the nearest name suggested, if there is none. */
 const struct node *design_find_node(struct design *design, const char *id, struct error *error);
 
@@ -165,14 +172,14 @@ const char *design_file_stem(struct design *design);
 const char *design_take_path(struct design *design, const char *arguments);
 /* Keeps a copy in asked_path. */
 void design_hold_path(struct design *design, const char *path);
-void command_write(void *design, const char *arguments);
-void command_write_and_quit(void *context, const char *arguments);
+void design_command_write(void *design, const char *arguments);
+void design_command_write_and_quit(void *context, const char *arguments);
 bool design_allow_quit(void *design);
 void design_quit_unsaved(void *design);
 
 /* export.c */
 void design_ask_export(void *design);
-void command_export(void *context, const char *arguments);
+void design_command_export(void *context, const char *arguments);
 
 /* seek.c */
 void design_seek_node(void *design);
@@ -181,7 +188,7 @@ void design_seek_target(void *context);
 /* run_dialog.c */
 void design_ask_run(void *design);
 void design_ask_try(void *context);
-void command_run(void *design, const char *arguments);
+void design_command_run(void *design, const char *arguments);
 
 /* inspector.c */
 void inspector_draw(struct design *design, struct area area);

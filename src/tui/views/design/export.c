@@ -58,7 +58,7 @@ static const char *default_path(struct design *design)
                         design_file_stem(design));
 }
 
-void command_export(void *context, const char *arguments)
+void design_command_export(void *context, const char *arguments)
 {
     struct design *design = context;
     const char *path =
@@ -82,6 +82,6 @@ void design_ask_export(void *design)
                    .title = "Export",
                    .text = "One JSON file with the workflow, its subgraphs and its scripts.",
                    .placeholder = default_path(design),
-                   .answered = command_export,
+                   .answered = design_command_export,
                    .context = design });
 }

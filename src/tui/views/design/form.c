@@ -110,7 +110,7 @@ static void form_save(void *context)
     if (!form_may_leave(form))
         return;
     form_finish(form, true);
-    command_write(form->design, "");
+    design_command_write(form->design, "");
 }
 
 /* Makes the entry that a ROW_NEW stands for, and goes to where its value is typed. */

@@ -521,7 +521,7 @@ void design_ask_rerun(struct app *app, const struct run_view *run, const char *f
     dialog_check(dialog_open(app_view(app, VIEW_DESIGN), run, NULL, from_node));
 }
 
-void command_run(void *design, const char *arguments)
+void design_command_run(void *design, const char *arguments)
 {
     struct run_dialog *dialog = dialog_open(design, NULL, NULL, NULL);
     if (dialog && dialog_fill(dialog, arguments))

@@ -183,7 +183,7 @@ static void save(struct design *design, const char *arguments)
         design_ask_path(design);
 }
 
-void command_write(void *design, const char *arguments)
+void design_command_write(void *design, const char *arguments)
 {
     begin_plain_save(design);
     save(design, arguments);
@@ -257,7 +257,7 @@ bool design_allow_quit(void *design)
     return false;
 }
 
-void command_write_and_quit(void *context, const char *arguments)
+void design_command_write_and_quit(void *context, const char *arguments)
 {
     struct design *design = context;
     begin_plain_save(design);
