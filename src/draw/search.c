@@ -67,12 +67,11 @@ static int side_cost(const struct search *search, enum side heading)
     return heading == flow ? 0 : COST_OTHER_SIDE;
 }
 
-/* A wire from a box to itself starts at one of these two cells, and may end at any other. */
+/* A wire from a box to itself starts at these cells and ends at the others, so it has to move. */
 static bool is_loop_start(const struct search *search, struct point cell)
 {
-    struct rect right = ports_on(search->layout, search->wire->from, SIDE_RIGHT);
-    struct rect below = ports_on(search->layout, search->wire->from, SIDE_DOWN);
-    return (cell.x == right.x && cell.y == right.y) || (cell.x == below.x && cell.y == below.y);
+    enum side inward = side_facing(cell, search->target);
+    return side_is_across(inward) ? inward == SIDE_LEFT : (unsigned)cell.x / 2 % 2;
 }
 
 static bool arrives(const struct search *search, struct point cell, enum side heading)
