@@ -23,11 +23,13 @@ void paint_graph(struct area area, const struct layout *layout, struct point scr
     scene_paint_wires(&scene);
 }
 
-static void paint_pending_cell(void *context, struct point cell, unsigned sides)
+static void paint_pending_cells(void *context, struct rect cells, unsigned sides)
 {
     const struct scene *scene = context;
-    area_text(scene->area, cell.x, cell.y, glyph_line(scene->area.grid->glyphs, LINE_HEAVY, sides),
-              STYLE(ROLE_EDGE_SELECTED));
+    CELL_EACH (cell, cells)
+        area_text(scene->area, cell.x, cell.y,
+                  glyph_line(scene->area.grid->glyphs, LINE_HEAVY, sides),
+                  STYLE(ROLE_EDGE_SELECTED));
 }
 
 void paint_pending_edge(struct area area, const struct layout *layout, struct point scroll,
@@ -46,7 +48,7 @@ void paint_pending_edge(struct area area, const struct layout *layout, struct po
     struct wire wire = {
         .to = 1, .points = points.items, .point_count = (int)points.count, .bounds = scene.view
     };
-    wire_walk(&(struct layout){ .boxes = ends }, &wire, scene.view, paint_pending_cell, &scene);
+    wire_walk(&(struct layout){ .boxes = ends }, &wire, scene.view, paint_pending_cells, &scene);
     struct point head = wire_arrowhead(&wire);
     area_put_glyph(scene.area, head.x, head.y, arrow_glyph(side_facing(head, ends[1].rect)),
                    STYLE(ROLE_EDGE_SELECTED));

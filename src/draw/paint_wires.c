@@ -1,5 +1,7 @@
 /* Painting edges. Lines of one net join. Where two nets cross, one passes behind the other, so a
  * crossing never looks like a junction. */
+#include <string.h>
+
 #include "scene.h"
 
 enum { UNDER_BOX = UINT8_MAX };
@@ -20,6 +22,8 @@ struct sheet {
     struct stroke *strokes; /* One for each cell in view. */
     const struct wire *wire;
     struct pen pen;
+    struct rect trunk; /* The last run that crossed the whole view. */
+    struct stroke trunk_stroke;
 };
 
 enum glyph arrow_glyph(enum side side)
@@ -71,9 +75,8 @@ static struct stroke *stroke_at(const struct sheet *sheet, struct point cell)
     return &sheet->strokes[(size_t)(cell.y - view.y) * view.width + (cell.x - view.x)];
 }
 
-static void add_stroke(void *context, struct point cell, unsigned sides)
+static void add_stroke(const struct sheet *sheet, struct point cell, unsigned sides)
 {
-    const struct sheet *sheet = context;
     struct stroke *stroke = stroke_at(sheet, cell);
     int lead = sheet->pen.rank - stroke->pen.rank;
     if (stroke->sides && stroke->net == sheet->wire->net) {
@@ -85,14 +88,30 @@ static void add_stroke(void *context, struct point cell, unsigned sides)
     }
 }
 
+/* Thousands of wires may share a trunk that runs right through the view. */
+static void add_strokes(void *context, struct rect cells, unsigned sides)
+{
+    struct sheet *sheet = context;
+    struct rect view = sheet->scene->view;
+    if (cells.width == view.width || cells.height == view.height) {
+        if (memcmp(&cells, &sheet->trunk, sizeof cells) == 0 &&
+            sheet->trunk_stroke.net == sheet->wire->net && sheet->trunk_stroke.sides == sides &&
+            sheet->trunk_stroke.pen.rank >= sheet->pen.rank)
+            return;
+        sheet->trunk = cells;
+        sheet->trunk_stroke = (struct stroke){ sheet->wire->net, sides, sheet->pen };
+    }
+    CELL_EACH (cell, cells)
+        add_stroke(sheet, cell, sides);
+}
+
 static void cover_boxes(const struct sheet *sheet)
 {
     const struct layout *layout = sheet->scene->layout;
     for (int i = 0; i < layout->box_count; i++) {
         struct rect rect = rect_intersection(layout->boxes[i].rect, sheet->scene->view);
-        for (int y = rect.y; rect.width && y < rect.y + rect.height; y++)
-            for (int x = rect.x; x < rect.x + rect.width; x++)
-                stroke_at(sheet, (struct point){ x, y })->pen.rank = UNDER_BOX;
+        CELL_EACH (cell, rect)
+            stroke_at(sheet, cell)->pen.rank = UNDER_BOX;
     }
 }
 
@@ -158,7 +177,7 @@ void scene_paint_wires(const struct scene *scene)
         sheet.wire = &layout->wires[i];
         if (rect_overlaps(sheet.wire->bounds, scene->view)) {
             sheet.pen = choose_pen(scene, i);
-            wire_walk(layout, sheet.wire, scene->view, add_stroke, &sheet);
+            wire_walk(layout, sheet.wire, scene->view, add_strokes, &sheet);
         }
     }
     paint_strokes(&sheet);

@@ -49,10 +49,10 @@ static void crowd_add(struct crowd *crowd, struct rect rect)
     }
 }
 
-/* One that rect comes too close to, or NULL. */
-static const struct rect *crowd_near(const struct crowd *crowd, struct rect rect)
+/* One that overlaps rect, or NULL. */
+static const struct rect *crowd_within(const struct crowd *crowd, struct rect rect)
 {
-    rect = rect_intersection(rect_grown(rect, CLEAR_COLUMNS, CLEAR_ROWS), crowd->bounds);
+    rect = rect_intersection(rect, crowd->bounds);
     if (!rect.width || !rect.height)
         return NULL;
     struct rect tiles = rect_in_tiles(rect, BUCKET_COLUMNS, BUCKET_ROWS);
@@ -67,6 +67,11 @@ static const struct rect *crowd_near(const struct crowd *crowd, struct rect rect
         }
     }
     return NULL;
+}
+
+static const struct rect *crowd_near(const struct crowd *crowd, struct rect box)
+{
+    return crowd_within(crowd, rect_grown(box, CLEAR_COLUMNS, CLEAR_ROWS));
 }
 
 static void crowd_free(struct crowd *crowd)
@@ -107,31 +112,32 @@ static struct rect free_spot(const struct crowd *crowd, struct rect wanted)
     return best;
 }
 
-static bool wire_is_near(const struct wire *wire, const struct crowd *crowd)
+static bool wire_is_within(const struct wire *wire, const struct crowd *crowd)
 {
-    if (wire->label_rect.width && crowd_near(crowd, wire->label_rect))
+    if (crowd_within(crowd, wire->label_rect))
         return true;
-    if (!rect_overlaps(wire->bounds, rect_grown(crowd->bounds, CLEAR_COLUMNS, CLEAR_ROWS)))
+    if (!rect_overlaps(wire->bounds, crowd->bounds))
         return false;
     for (int i = 0; i < wire->point_count; i++)
-        if (crowd_near(crowd, wire_run(wire, i)))
+        if (crowd_within(crowd, wire_run(wire, i)))
             return true;
     return false;
 }
 
-static void reroute_around(struct layout *layout, const bool *has_moved, struct arena *arena)
+static void reroute_around(struct layout *layout, const bool *has_moved, int64_t most_work,
+                           struct arena *arena)
 {
     struct crowd *moved = NEW(struct crowd);
     for (int i = 0; i < layout->box_count; i++)
         if (has_moved[i])
-            crowd_add(moved, layout->boxes[i].rect);
+            crowd_add(moved, rect_grown(layout->boxes[i].rect, CLEAR_COLUMNS - 1, CLEAR_ROWS));
     for (int i = 0; i < layout->wire_count; i++) {
         struct wire *wire = &layout->wires[i];
-        if (has_moved[wire->from] || has_moved[wire->to] || wire_is_near(wire, moved))
+        if (has_moved[wire->from] || has_moved[wire->to] || wire_is_within(wire, moved))
             wire_loosen(wire);
     }
     crowd_free(moved);
-    layout_route_loose_wires(layout, arena);
+    layout_route_loose_wires(layout, most_work, arena);
     layout_measure_bounds(layout);
 }
 
@@ -180,7 +186,7 @@ void layout_apply_places(struct layout *layout)
     }
     crowd_free(crowd);
     crowd_free(moved);
-    reroute_around(layout, has_moved, &layout->arena);
+    reroute_around(layout, has_moved, WORK_WHEN_PLACED, &layout->arena);
     free(has_moved);
 }
 
@@ -221,7 +227,7 @@ void layout_move_node(struct layout *layout, size_t node, struct point corner)
         has_moved[node] = box->rect.x != before.x || box->rect.y != before.y;
         crowd_free(others);
     }
-    reroute_around(layout, has_moved, &layout->drag.arena);
+    reroute_around(layout, has_moved, WORK_WHILE_DRAGGING, &layout->drag.arena);
     free(has_moved);
 }
 

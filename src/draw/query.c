@@ -30,7 +30,7 @@ struct edge_route layout_edge_route(const struct layout *layout, size_t edge)
     return (struct edge_route){ layout->wires[edge].points, layout->wires[edge].point_count };
 }
 
-static void note_visit(void *context, struct point cell UNUSED, unsigned sides UNUSED)
+static void note_visit(void *context, struct rect cells UNUSED, unsigned sides UNUSED)
 {
     *(bool *)context = true;
 }

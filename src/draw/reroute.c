@@ -3,9 +3,6 @@
 #include "search.h"
 
 enum {
-    /* Past this, as when thousands of nodes were scattered by a script, wires run straight and
-     * pass behind boxes. */
-    MOST_WORK = 4000000,
     MOST_DISPUTES = 8,
     MOST_LABEL_SPOTS = 200,
     NARROWEST_LABEL = 6,
@@ -141,21 +138,21 @@ static void displace_others(struct layout *layout, const struct wire *wire,
     }
 }
 
-void layout_route_loose_wires(struct layout *layout, struct arena *arena)
+void layout_route_loose_wires(struct layout *layout, int64_t most_work, struct arena *arena)
 {
-    struct searcher searcher = { .terrain = { .layout = layout } };
+    struct searcher searcher = { .terrain = { .layout = layout }, .most_work = most_work };
     struct keyed_list loose = { 0 };
     struct point_list points = { 0 };
     int dispute_count = 0;
     list_loose_wires(layout, &loose);
     for (size_t i = 0; i < loose.count; i++) {
         struct wire *wire = &layout->wires[loose.items[i].item];
-        bool has_time = searcher.terrain.work < MOST_WORK;
+        bool has_time = searcher.terrain.work < most_work;
         bool is_clean = has_time && search_route(&searcher, wire, false, &points);
         if (!is_clean && !(has_time && search_route(&searcher, wire, true, &points)))
             route_directly(layout->boxes[wire->from].rect, layout->boxes[wire->to].rect, &points);
         wire_set_route(wire, arena, &points);
-        if (!is_clean && has_time && dispute_count < MOST_DISPUTES) {
+        if (!is_clean && searcher.terrain.work < most_work / 2 && dispute_count < MOST_DISPUTES) {
             dispute_count++;
             displace_others(layout, wire, &loose);
             terrain_clear(&searcher.terrain);
@@ -165,7 +162,7 @@ void layout_route_loose_wires(struct layout *layout, struct arena *arena)
     }
     VECTOR_EACH (entry, &loose) {
         struct wire *wire = &layout->wires[entry->item];
-        if (wire->label && !wire->label_rect.width && searcher.terrain.work < MOST_WORK)
+        if (wire->label && !wire->label_rect.width && searcher.terrain.work < most_work)
             place_label(&searcher.terrain, wire);
     }
     VECTOR_FREE(&points);

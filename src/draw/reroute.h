@@ -3,7 +3,11 @@
 
 #include "shape.h"
 
-/* Routes each wire that has no points. */
-void layout_route_loose_wires(struct layout *layout, struct arena *arena);
+/* In steps of a search: about a frame's worth for a drag, and a second's for a new layout. */
+enum { WORK_WHILE_DRAGGING = 60000, WORK_WHEN_PLACED = 4000000 };
+
+/* Routes each wire that has no points. Once the work is spent, as when a script has scattered
+ * thousands of nodes, the rest run straight and pass behind boxes. */
+void layout_route_loose_wires(struct layout *layout, int64_t most_work, struct arena *arena);
 /* A route with two bends that ignores whatever is in its way. */
 void route_directly(struct rect from, struct rect to, struct point_list *points);

@@ -189,7 +189,9 @@ bool search_route(struct searcher *searcher, const struct wire *wire, bool may_o
     searcher->states.count = searcher->open.count = 0;
     for (enum side side = SIDE_UP; side <= SIDE_LEFT; side <<= 1)
         start_from(&search, side);
-    int64_t deadline = searcher->terrain.work + BASE_STEPS + (int64_t)distance * STEPS_PER_DISTANCE;
+    int64_t steps = BASE_STEPS + (int64_t)distance * STEPS_PER_DISTANCE;
+    int64_t deadline =
+        searcher->terrain.work + MIN_OF(steps, (searcher->most_work - searcher->terrain.work) / 2);
     while (searcher->open.count && searcher->terrain.work < deadline &&
            searcher->terrain.tile_count < MOST_TILES) {
         int index = heap_pop(&searcher->open).item;

@@ -10,9 +10,10 @@ struct search_state {
     int previous; /* -1 at the start. */
 };
 
-/* Start zeroed but for the terrain. It serves any number of searches. */
+/* Start zeroed but for the first two members. It serves any number of searches. */
 struct searcher {
     struct terrain terrain;
+    int64_t most_work; /* Of the terrain, for all of them together. */
     int number;
     VECTOR(struct search_state)
     states; /* Four for each cell that was reached: one for each way of entering it. */

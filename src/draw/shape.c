@@ -115,7 +115,7 @@ struct point wire_arrowhead(const struct wire *wire)
 }
 
 void wire_walk(const struct layout *layout, const struct wire *wire, struct rect clip,
-               void (*visit)(void *context, struct point cell, unsigned sides), void *context)
+               void (*visit)(void *context, struct rect cells, unsigned sides), void *context)
 {
     if (!wire->point_count || !rect_overlaps(wire->bounds, clip))
         return;
@@ -127,13 +127,12 @@ void wire_walk(const struct layout *layout, const struct wire *wire, struct rect
         enum side ahead =
             side_facing(point, is_last ? layout->boxes[wire->to].rect : rect_between(next, next));
         if (rect_contains(clip, point))
-            visit(context, point, behind | ahead);
+            visit(context, rect_between(point, point), behind | ahead);
         behind = side_opposite(ahead);
         struct rect inner =
             rect_grown(rect_between(point, next), -(point.y == next.y), -(point.x == next.x));
         struct rect run = rect_intersection(inner, clip);
-        for (int y = run.y; run.width && y < run.y + run.height; y++)
-            for (int x = run.x; x < run.x + run.width; x++)
-                visit(context, (struct point){ x, y }, behind | ahead);
+        if (run.width && run.height)
+            visit(context, run, behind | ahead);
     }
 }

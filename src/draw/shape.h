@@ -70,6 +70,16 @@ struct rect rect_between(struct point a, struct point b);
 /* The tiles of this size that rect touches. */
 struct rect rect_in_tiles(struct rect rect, int columns, int rows);
 
+#define CELL_EACH(cell, rect) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                     \
+    for (struct point cell = { (rect).x, (rect).y };                                               \
+         (rect).width && (cell).y < (rect).y + (rect).height; (cell) = cell_after(cell, rect))
+
+static inline struct point cell_after(struct point cell, struct rect rect)
+{
+    return cell.x + 1 < rect.x + rect.width ? (struct point){ cell.x + 1, cell.y }
+                                            : (struct point){ rect.x, cell.y + 1 };
+}
+
 struct point_list {
     VECTOR_OF(struct point);
 };
@@ -88,6 +98,7 @@ struct rect wire_run(const struct wire *wire, int point);
 /* Its label and the cells at each end, where no other line should cross. */
 struct rect wire_label_room(const struct wire *wire);
 struct point wire_arrowhead(const struct wire *wire);
-/* Visits each cell of the route inside clip, once, with the sides that its line reaches. */
+/* Visits the route inside clip, a bend or a straight run at a time, with the sides that the line
+ * reaches in each of those cells. */
 void wire_walk(const struct layout *layout, const struct wire *wire, struct rect clip,
-               void (*visit)(void *context, struct point cell, unsigned sides), void *context);
+               void (*visit)(void *context, struct rect cells, unsigned sides), void *context);

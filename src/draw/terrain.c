@@ -10,7 +10,7 @@ struct tile {
 
 struct stamp {
     struct tile *tile;
-    const struct layout *layout;
+    struct terrain *terrain;
     const struct wire *wire;
 };
 
@@ -22,14 +22,12 @@ static struct ground *tile_cell(struct tile *tile, struct point cell)
 static void tile_flag(struct tile *tile, struct rect rect, enum ground_flag flag)
 {
     rect = rect_intersection(rect, tile->rect);
-    for (int y = rect.y; rect.width && y < rect.y + rect.height; y++)
-        for (int x = rect.x; x < rect.x + rect.width; x++)
-            tile_cell(tile, (struct point){ x, y })->flags |= flag;
+    CELL_EACH (cell, rect)
+        tile_cell(tile, cell)->flags |= flag;
 }
 
-static void stamp_cell(void *context, struct point cell, unsigned sides)
+static void stamp_cell(const struct stamp *stamp, struct point cell, unsigned sides)
 {
-    const struct stamp *stamp = context;
     struct ground *ground = tile_cell(stamp->tile, cell);
     struct point arrowhead = wire_arrowhead(stamp->wire);
     if (sides & (SIDE_UP | SIDE_DOWN))
@@ -37,17 +35,27 @@ static void stamp_cell(void *context, struct point cell, unsigned sides)
     if (sides & (SIDE_LEFT | SIDE_RIGHT))
         ground->nets[1] = stamp->wire->net + 1;
     if (cell.x == arrowhead.x && cell.y == arrowhead.y)
-        ground->arrow = side_facing(cell, stamp->layout->boxes[stamp->wire->to].rect);
+        ground->arrow = side_facing(cell, stamp->terrain->layout->boxes[stamp->wire->to].rect);
     ground->wire_count += ground->wire_count < 2;
 }
 
-static void tile_add_wire(struct tile *tile, const struct layout *layout, const struct wire *wire)
+static void stamp_cells(void *context, struct rect cells, unsigned sides)
 {
-    wire_walk(layout, wire, tile->rect, stamp_cell, &(struct stamp){ tile, layout, wire });
+    const struct stamp *stamp = context;
+    CELL_EACH (cell, cells)
+        stamp_cell(stamp, cell, sides);
+    stamp->terrain->work += cells.width * cells.height / SHAPES_PER_STEP;
 }
 
-static void tile_fill(struct tile *tile, const struct layout *layout)
+static void tile_add_wire(struct tile *tile, struct terrain *terrain, const struct wire *wire)
 {
+    wire_walk(terrain->layout, wire, tile->rect, stamp_cells,
+              &(struct stamp){ tile, terrain, wire });
+}
+
+static void tile_fill(struct tile *tile, struct terrain *terrain)
+{
+    const struct layout *layout = terrain->layout;
     for (int i = 0; i < layout->box_count; i++) {
         struct rect surroundings = rect_grown(layout->boxes[i].rect, 2, 1);
         if (rect_overlaps(surroundings, tile->rect)) {
@@ -56,7 +64,7 @@ static void tile_fill(struct tile *tile, const struct layout *layout)
         }
     }
     for (int i = 0; i < layout->wire_count; i++) {
-        tile_add_wire(tile, layout, &layout->wires[i]);
+        tile_add_wire(tile, terrain, &layout->wires[i]);
         if (layout->wires[i].label_rect.width)
             tile_flag(tile, wire_label_room(&layout->wires[i]), GROUND_LABEL);
     }
@@ -73,7 +81,7 @@ static struct tile *find_tile(struct terrain *terrain, struct point cell)
     struct tile *tile = NEW(struct tile);
     tile->rect = (struct rect){ at.x * TILE_COLUMNS, at.y * TILE_ROWS, TILE_COLUMNS, TILE_ROWS };
     tile->next = *bucket;
-    tile_fill(tile, terrain->layout);
+    tile_fill(tile, terrain);
     terrain->tile_count++;
     terrain->work +=
         TILE_COLUMNS + (terrain->layout->box_count + terrain->layout->wire_count) / SHAPES_PER_STEP;
@@ -91,7 +99,7 @@ void terrain_add_wire(struct terrain *terrain, const struct wire *wire)
 {
     for (int i = 0; i < TERRAIN_BUCKETS; i++)
         for (struct tile *tile = terrain->buckets[i]; tile; tile = tile->next)
-            tile_add_wire(tile, terrain->layout, wire);
+            tile_add_wire(tile, terrain, wire);
 }
 
 void terrain_add_label(struct terrain *terrain, struct rect label)

@@ -22,6 +22,7 @@ struct terrain {
     struct tile *buckets[TERRAIN_BUCKETS];
     struct tile *last_tile;
     int tile_count;
+
     int64_t work; /* In steps of a search, or what takes as long. */
 };
 

@@ -28,8 +28,9 @@ static const char *entry_key(struct arena *arena, const struct inbox_entry *entr
 static void announce(struct inbox_screen *screen, const struct inbox_entry *entry)
 {
     struct arena *scratch = app_scratch(screen->app);
-    app_notify(screen->app, arena_format(scratch, "%s: %s %s", entry->run.name, entry->node,
-                                         entry->kind == PROMPT_GATE ? "waits for approval" : "has a question"));
+    app_notify(screen->app,
+               arena_format(scratch, "%s: %s %s", entry->run.name, entry->node,
+                            entry->kind == PROMPT_GATE ? "waits for approval" : "has a question"));
 }
 
 static void widen(int *width, const char *text)
@@ -45,7 +46,8 @@ static void reload(void *context)
     struct error error = { 0 };
     struct map known = { 0 };
     const struct inbox_entry *newest = NULL;
-    const char *selected = screen->list.count ? entry_key(scratch, &screen->inbox.items[screen->list.selected]) : NULL;
+    const char *selected =
+        screen->list.count ? entry_key(scratch, &screen->inbox.items[screen->list.selected]) : NULL;
     arena_clear(&screen->arena);
     screen->inbox.count = 0;
     screen->name_width = text_width("workflow  ");
@@ -75,8 +77,10 @@ static void reload(void *context)
 static void draw_cells(const struct inbox_screen *screen, struct area row, const char *const *texts,
                        bool is_heading)
 {
-    static const enum role roles[] = { ROLE_MUTED, ROLE_ACCENT, ROLE_TEXT, ROLE_HEADING, ROLE_TEXT };
-    int widths[] = { screen->date_width, ID_WIDTH, screen->name_width, screen->node_width, row.width };
+    static const enum role roles[] = { ROLE_MUTED, ROLE_ACCENT, ROLE_TEXT, ROLE_HEADING,
+                                       ROLE_TEXT };
+    int widths[] = { screen->date_width, ID_WIDTH, screen->name_width, screen->node_width,
+                     row.width };
     for (int i = 0, x = 2; i < (int)COUNT_OF(widths); x += widths[i++])
         area_text_fitted(row, x, 0, MIN_OF(widths[i] - 2, row.width - x), texts[i],
                          STYLE(is_heading ? ROLE_HEADING : roles[i]));
@@ -87,10 +91,13 @@ static void draw_row(void *context, size_t index, struct area row)
     struct inbox_screen *screen = context;
     struct arena *scratch = app_scratch(screen->app);
     const struct inbox_entry *entry = &screen->inbox.items[index];
-    area_put_glyph(row, 0, 0, entry->kind == PROMPT_GATE ? GLYPH_GATE : GLYPH_QUESTION, STYLE(ROLE_NODE_WAITING));
+    area_put_glyph(row, 0, 0, entry->kind == PROMPT_GATE ? GLYPH_GATE : GLYPH_QUESTION,
+                   STYLE(ROLE_NODE_WAITING));
     draw_cells(screen, row,
-               (const char *[]){ words_date(scratch, entry->opened_ms), entry->run.id.text, entry->run.name,
-                                 entry->node, words_first_line(scratch, entry->text) }, false);
+               (const char *[]){ words_date(scratch, entry->opened_ms), entry->run.id.text,
+                                 entry->run.name, entry->node,
+                                 words_first_line(scratch, entry->text) },
+               false);
 }
 
 static void draw(void *self, struct area area)
@@ -119,7 +126,8 @@ static void open_selected(void *context)
     struct inbox_screen *screen = context;
     const struct inbox_entry *entry = &screen->inbox.items[screen->list.selected];
     const char *prompt_id = arena_format(app_scratch(screen->app), "p%d", entry->prompt);
-    app_show(screen->app, VIEW_RUN, &(struct view_target){ .run_id = entry->run.id.text, .prompt_id = prompt_id });
+    app_show(screen->app, VIEW_RUN,
+             &(struct view_target){ .run_id = entry->run.id.text, .prompt_id = prompt_id });
 }
 
 static bool handle(void *self, const struct input_event *event)
@@ -131,7 +139,12 @@ static bool handle(void *self, const struct input_event *event)
 }
 
 static const struct action actions[] = {
-    { .name = "inbox-open", .default_keys = "Enter p", .help = "Open the prompt in its run", .hint = "open", .is_enabled = has_selection, .run = open_selected },
+    { .name = "inbox-open",
+      .default_keys = "Enter p",
+      .help = "Open the prompt in its run",
+      .hint = "open",
+      .is_enabled = has_selection,
+      .run = open_selected },
 };
 
 static const struct action_group inbox_actions = ACTION_GROUP("Inbox", actions);
@@ -160,8 +173,12 @@ static void destroy(void *self)
 }
 
 const struct view_type inbox_view = {
-    .layer = { .groups = (const struct action_group *const[]){ &inbox_actions, &list_actions, NULL },
-               .group_context = group_context, .draw = draw, .handle = handle, .destroy = destroy },
+    .layer = { .groups =
+                   (const struct action_group *const[]){ &inbox_actions, &list_actions, NULL },
+               .group_context = group_context,
+               .draw = draw,
+               .handle = handle,
+               .destroy = destroy },
     .create = create,
     .badge = badge,
 };

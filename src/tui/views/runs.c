@@ -198,7 +198,8 @@ static void clear_filter(void *context)
 static bool handle(void *self, const struct input_event *event)
 {
     struct runs_screen *screen = self;
-    enum editor_outcome typed = screen->is_typing ? editor_handle(&screen->filter, event) : EDITOR_IGNORED;
+    enum editor_outcome typed =
+        screen->is_typing ? editor_handle(&screen->filter, event) : EDITOR_IGNORED;
     if (typed == EDITOR_CHANGED)
         apply_filter(screen, NULL);
     if (typed)
@@ -210,9 +211,24 @@ static bool handle(void *self, const struct input_event *event)
 }
 
 static const struct action actions[] = {
-    { .name = "runs-open", .default_keys = "Enter", .help = "Open the run", .hint = "open", .is_enabled = has_selection, .run = open_selected },
-    { .name = "runs-search", .default_keys = "/", .help = "Search by id, workflow, file, user or status", .hint = "search", .is_enabled = is_browsing, .run = start_typing },
-    { .name = "runs-all", .default_keys = "Esc", .help = "Show every run again", .hint = "all runs", .is_enabled = has_filter, .run = clear_filter },
+    { .name = "runs-open",
+      .default_keys = "Enter",
+      .help = "Open the run",
+      .hint = "open",
+      .is_enabled = has_selection,
+      .run = open_selected },
+    { .name = "runs-search",
+      .default_keys = "/",
+      .help = "Search by id, workflow, file, user or status",
+      .hint = "search",
+      .is_enabled = is_browsing,
+      .run = start_typing },
+    { .name = "runs-all",
+      .default_keys = "Esc",
+      .help = "Show every run again",
+      .hint = "all runs",
+      .is_enabled = has_filter,
+      .run = clear_filter },
 };
 
 static const struct action_group runs_actions = ACTION_GROUP("Runs", actions);
@@ -245,8 +261,12 @@ static void destroy(void *self)
 }
 
 const struct view_type runs_view = {
-    .layer = { .groups = (const struct action_group *const[]){ &runs_actions, &list_arrow_actions, &list_actions, NULL },
-               .group_context = group_context, .draw = draw, .handle = handle, .destroy = destroy },
+    .layer = { .groups = (const struct action_group *const[]){ &runs_actions, &list_arrow_actions,
+                                                               &list_actions, NULL },
+               .group_context = group_context,
+               .draw = draw,
+               .handle = handle,
+               .destroy = destroy },
     .create = create,
     .set_shown = set_shown,
     .describe = describe,

@@ -92,6 +92,7 @@ void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, b
         layout_free(pane->layout);
         pane->layout = NULL;
         pane->scroll = (struct point){ 0 };
+        pane->resting_node = 0;
     }
     size_t count = workflow ? workflow->node_count : 0;
     const struct node *kept =
@@ -122,7 +123,8 @@ static struct rect pane_view(const struct graph_pane *pane)
 static void pane_reveal(struct graph_pane *pane)
 {
     if (pane->workflow->node_count) {
-        struct rect box = layout_node_box(pane->layout, pane->node == NO_INDEX ? 0 : pane->node);
+        struct rect box =
+            layout_node_box(pane->layout, pane->node == NO_INDEX ? pane->resting_node : pane->node);
         pane->scroll = layout_reveal(pane->layout, pane_view(pane), box);
     }
     if (pane->edge != NO_INDEX) {
@@ -205,7 +207,7 @@ static void select_nearest(void *context, int side)
     struct graph_pane *pane = context;
     graph_pane_select_node(pane,
                            pane->node == NO_INDEX
-                               ? 0
+                               ? pane->resting_node
                                : layout_nearest_node(graph_pane_layout(pane), pane->node, side));
 }
 

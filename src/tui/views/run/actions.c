@@ -77,9 +77,11 @@ static void search_for(void *context, const char *text)
 static void ask_what_to_find(void *context)
 {
     struct run_screen *screen = context;
-    dialog_ask(screen->app, &(struct text_question){ .title = "Search this pane",
-                                                     .placeholder = "case counts only with a capital",
-                                                     .answered = search_for, .context = screen });
+    dialog_ask(screen->app,
+               &(struct text_question){ .title = "Search this pane",
+                                        .placeholder = "case counts only with a capital",
+                                        .answered = search_for,
+                                        .context = screen });
 }
 
 static void copy(void *context)
@@ -88,7 +90,8 @@ static void copy(void *context)
     struct buffer text = { 0 };
     run_screen_pane(screen)->write(screen, &text, false);
     if (text.size > MOST_COPIED_BYTES) {
-        app_say(screen->app, ROLE_WARNING, "That is too much for a terminal's clipboard; %s opens the pager",
+        app_say(screen->app, ROLE_WARNING,
+                "That is too much for a terminal's clipboard; %s opens the pager",
                 app_key_for(screen->app, "pane-pager").text);
     } else if (text.size) {
         app_copy(screen->app, text.bytes, text.size);
@@ -154,7 +157,8 @@ static void leave_scope(void *context)
 
 static bool can_go_back(void *context)
 {
-    return has_sought(context) || !graph_has_focus(context) || run_screen_node(context) || has_outer_scope(context);
+    return has_sought(context) || !graph_has_focus(context) || run_screen_node(context) ||
+           has_outer_scope(context);
 }
 
 static void go_back(void *context)
@@ -171,22 +175,96 @@ static void go_back(void *context)
 }
 
 static const struct action actions[] = {
-    { .name = "run-prompt", .default_keys = "p", .help = "Go to the open prompt", .hint = "prompt", .is_enabled = has_prompt, .run = go_to_prompt },
-    { .name = "pane-next", .default_keys = "Tab", .help = "Show the next pane", .hint = "pane", .run_variant = turn_pane, .variant = 1 },
-    { .name = "pane-before", .default_keys = "Shift-Tab", .help = "Show the pane before", .run_variant = turn_pane, .variant = -1 },
-    { .name = "pane-focus", .default_keys = "Enter", .help = "Give the arrow keys to the pane", .is_enabled = graph_has_focus, .run = focus_pane },
-    { .name = "pane-open-row", .default_keys = "Enter Space", .help = "Fold, unfold or open the selected row", .hint = "open", .is_enabled = has_row, .run = activate_row },
-    { .name = "pane-maximise", .default_keys = "z", .help = "Give the pane the whole screen, or take it back", .run = toggle_maximised },
-    { .name = "pane-search", .default_keys = "/", .help = "Search the pane", .hint = "search", .run = ask_what_to_find, .usage = "TEXT", .run_command = search_for },
-    { .name = "pane-match-next", .default_keys = "n", .help = "Go to the next match; in the log, the earlier one", .hint = "next", .is_enabled = has_sought, .run_variant = find_again },
-    { .name = "pane-match-before", .default_keys = "N", .help = "Go to the match before", .is_enabled = has_sought, .run_variant = find_again, .variant = true },
-    { .name = "pane-copy", .default_keys = "c", .help = "Copy the selected row, or what the pane shows", .run = copy },
-    { .name = "pane-pager", .default_keys = "v", .help = "View the pane's text in the pager", .run = page },
-    { .name = "visit-earlier", .default_keys = "[", .help = "Show the node's earlier visit", .hint = "earlier", .is_enabled = has_visits, .run_variant = step_visit, .variant = -1 },
-    { .name = "visit-later", .default_keys = "]", .help = "Show its later visit", .is_enabled = has_visits, .run_variant = step_visit, .variant = 1 },
-    { .name = "run-enter", .default_keys = ">", .help = "Go into the subgraph", .hint = "inside", .is_enabled = has_inner_scope, .run = enter_scope },
-    { .name = "run-leave", .default_keys = "<", .help = "Go out of the subgraph", .hint = "outside", .is_enabled = has_outer_scope, .run = leave_scope },
-    { .name = "run-back", .default_keys = "Esc", .help = "Drop the search, the pane's focus, or the selection", .hint = "back", .is_enabled = can_go_back, .run = go_back },
+    { .name = "run-prompt",
+      .default_keys = "p",
+      .help = "Go to the open prompt",
+      .hint = "prompt",
+      .is_enabled = has_prompt,
+      .run = go_to_prompt },
+    { .name = "pane-next",
+      .default_keys = "Tab",
+      .help = "Show the next pane",
+      .hint = "pane",
+      .run_variant = turn_pane,
+      .variant = 1 },
+    { .name = "pane-before",
+      .default_keys = "Shift-Tab",
+      .help = "Show the pane before",
+      .run_variant = turn_pane,
+      .variant = -1 },
+    { .name = "pane-focus",
+      .default_keys = "Enter",
+      .help = "Give the arrow keys to the pane",
+      .is_enabled = graph_has_focus,
+      .run = focus_pane },
+    { .name = "pane-open-row",
+      .default_keys = "Enter Space",
+      .help = "Fold, unfold or open the selected row",
+      .hint = "open",
+      .is_enabled = has_row,
+      .run = activate_row },
+    { .name = "pane-maximise",
+      .default_keys = "z",
+      .help = "Give the pane the whole screen, or take it back",
+      .run = toggle_maximised },
+    { .name = "pane-search",
+      .default_keys = "/",
+      .help = "Search the pane",
+      .hint = "search",
+      .run = ask_what_to_find,
+      .usage = "TEXT",
+      .run_command = search_for },
+    { .name = "pane-match-next",
+      .default_keys = "n",
+      .help = "Go to the next match; in the log, the earlier one",
+      .hint = "next",
+      .is_enabled = has_sought,
+      .run_variant = find_again },
+    { .name = "pane-match-before",
+      .default_keys = "N",
+      .help = "Go to the match before",
+      .is_enabled = has_sought,
+      .run_variant = find_again,
+      .variant = true },
+    { .name = "pane-copy",
+      .default_keys = "c",
+      .help = "Copy the selected row, or what the pane shows",
+      .run = copy },
+    { .name = "pane-pager",
+      .default_keys = "v",
+      .help = "View the pane's text in the pager",
+      .run = page },
+    { .name = "visit-earlier",
+      .default_keys = "[",
+      .help = "Show the node's earlier visit",
+      .hint = "earlier",
+      .is_enabled = has_visits,
+      .run_variant = step_visit,
+      .variant = -1 },
+    { .name = "visit-later",
+      .default_keys = "]",
+      .help = "Show its later visit",
+      .is_enabled = has_visits,
+      .run_variant = step_visit,
+      .variant = 1 },
+    { .name = "run-enter",
+      .default_keys = ">",
+      .help = "Go into the subgraph",
+      .hint = "inside",
+      .is_enabled = has_inner_scope,
+      .run = enter_scope },
+    { .name = "run-leave",
+      .default_keys = "<",
+      .help = "Go out of the subgraph",
+      .hint = "outside",
+      .is_enabled = has_outer_scope,
+      .run = leave_scope },
+    { .name = "run-back",
+      .default_keys = "Esc",
+      .help = "Drop the search, the pane's focus, or the selection",
+      .hint = "back",
+      .is_enabled = can_go_back,
+      .run = go_back },
 };
 
 const struct action_group run_actions = ACTION_GROUP("Run", actions);

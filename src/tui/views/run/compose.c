@@ -14,9 +14,11 @@ enum {
 /* With nothing selected, the graph keeps in view what most needs attention. */
 static size_t liveliest_node(const struct run_screen *screen)
 {
-    static const int interest[NODE_UNKNOWN + 1] = {
-        [NODE_FAILED] = 1, [NODE_REJECTED] = 1, [NODE_UNKNOWN] = 2, [NODE_RUNNING] = 3, [NODE_WAITING] = 4
-    };
+    static const int interest[NODE_UNKNOWN + 1] = { [NODE_FAILED] = 1,
+                                                    [NODE_REJECTED] = 1,
+                                                    [NODE_UNKNOWN] = 2,
+                                                    [NODE_RUNNING] = 3,
+                                                    [NODE_WAITING] = 4 };
     const struct node_view *nodes = screen->scope->nodes;
     size_t count = screen->scope->workflow->node_count;
     size_t best = screen->graph.resting_node < count ? screen->graph.resting_node : 0;
@@ -43,8 +45,8 @@ static int fit_graph(struct run_screen *screen, struct point room)
     return height + 2 <= room.y ? height + 2 : MIN_OF(height, room.y);
 }
 
-int key_hint_draw(struct app *app, struct area area, int x, int y,
-                         const char *action, const char *text)
+int key_hint_draw(struct app *app, struct area area, int x, int y, const char *action,
+                  const char *text)
 {
     x = area_text(area, x, y, app_key_for(app, action).text, STYLE(ROLE_KEY));
     return area_format(area, x, y, STYLE(ROLE_TEXT), " %s", text);
@@ -96,13 +98,15 @@ static int draw_banner(struct run_screen *screen, struct area area)
     if (prompt) {
         const char *invitation = prompt_invitation(screen, prompt);
         int x = area_text_fitted(area, 0, 0, area.width - text_width(invitation) - 4,
-                                 prompt_title(screen, prompt), STYLE_WITH(ROLE_NODE_WAITING, ATTRIBUTE_BOLD));
+                                 prompt_title(screen, prompt),
+                                 STYLE_WITH(ROLE_NODE_WAITING, ATTRIBUTE_BOLD));
         key_hint_draw(screen->app, area, x + 2, 0, "run-prompt", invitation);
         screen->prompt_rect = area_rect(area);
     } else {
         area_put_glyph(area, 0, 0, GLYPH_CROSS, STYLE(ROLE_ERROR));
     }
-    area_text_fitted(area, 2, height - 1, area.width - 2, text, STYLE(prompt ? ROLE_TEXT : ROLE_ERROR));
+    area_text_fitted(area, 2, height - 1, area.width - 2, text,
+                     STYLE(prompt ? ROLE_TEXT : ROLE_ERROR));
     return height + 1;
 }
 
@@ -145,11 +149,12 @@ static struct area draw_upper_part(struct run_screen *screen, struct area area, 
 {
     struct area upper, pane, side;
     int side_width = has_side ? MIN_OF(area.width / 3, WIDEST_SIDE) : -1;
-    int rows = fit_graph(screen, (struct point){ area.width - side_width - 3,
-                                                 area.height * GRAPH_PERCENT / 100 });
+    int rows = fit_graph(
+        screen, (struct point){ area.width - side_width - 3, area.height * GRAPH_PERCENT / 100 });
     if (has_side)
-        rows = MAX_OF(rows, MIN_OF(run_screen_prompt(screen) ? LOWEST_BESIDE_PROMPT : LOWEST_BESIDE_FACTS,
-                                   area.height * GRAPH_PERCENT / 100));
+        rows = MAX_OF(rows,
+                      MIN_OF(run_screen_prompt(screen) ? LOWEST_BESIDE_PROMPT : LOWEST_BESIDE_FACTS,
+                             area.height * GRAPH_PERCENT / 100));
     divider_split(&screen->above_pane, area, area.height - rows - 1, &upper, &pane);
     if (has_side) {
         divider_split(&screen->beside_graph, upper, side_width, &upper, &side);

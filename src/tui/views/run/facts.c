@@ -15,8 +15,11 @@ static void add_fact(struct sheet *sheet, const char *label, const char *text, e
     if (!text)
         return;
     ansi_filter(&plain, text, strlen(text), false);
-    sheet_add_wrapped(sheet, (struct sheet_row){ .label = label, .label_width = LABEL_WIDTH,
-                                                 .label_role = ROLE_MUTED, .text = buffer_text(&plain), .role = role });
+    sheet_add_wrapped(sheet, (struct sheet_row){ .label = label,
+                                                 .label_width = LABEL_WIDTH,
+                                                 .label_role = ROLE_MUTED,
+                                                 .text = buffer_text(&plain),
+                                                 .role = role });
     buffer_free(&plain);
 }
 
@@ -39,7 +42,8 @@ static void add_decisions(struct sheet *sheet, const struct run_view *run,
             continue;
         const char *text = prompt_decision_text(&sheet->arena, prompt);
         add_fact(sheet, prompt->kind == PROMPT_GATE ? "gate" : "question",
-                 visit ? text : arena_format(&sheet->arena, "%s %s", prompt->node, text), ROLE_TEXT);
+                 visit ? text : arena_format(&sheet->arena, "%s %s", prompt->node, text),
+                 ROLE_TEXT);
         shown++;
     }
 }
@@ -73,7 +77,8 @@ static void add_inputs(struct sheet *sheet, const struct json *inputs)
         int size = (int)utf8_prefix_size(value, strlen(value), MOST_INPUT_CHARACTERS);
         add_fact(sheet, input == json_first(inputs) ? "inputs" : "",
                  arena_format(&sheet->arena, "%s = %.*s%s", json_key(input), size, value,
-                              value[size] ? "..." : ""), ROLE_TEXT);
+                              value[size] ? "..." : ""),
+                 ROLE_TEXT);
         free(value);
     }
 }
@@ -84,12 +89,14 @@ void facts_of_run(struct run_screen *screen, struct sheet *sheet)
     struct arena *arena = &sheet->arena;
     enum run_status status = run->header.status;
     sheet_add_heading(sheet,
-                      arena_format(arena, "%s Run %s: %s", run_status_symbol(app_glyphs(screen->app), status),
+                      arena_format(arena, "%s Run %s: %s",
+                                   run_status_symbol(app_glyphs(screen->app), status),
                                    run->header.id.text, run_status_name(status)),
                       run_status_role(status));
     add_fact(sheet, "error", run->error, ROLE_ERROR);
     add_fact(sheet, "started",
-             arena_format(arena, "%s by %s", words_date(arena, run->header.started_ms), run->header.user),
+             arena_format(arena, "%s by %s", words_date(arena, run->header.started_ms),
+                          run->header.user),
              ROLE_TEXT);
     add_node_counts(sheet, run->top);
     add_inputs(sheet, run->inputs);
@@ -105,13 +112,16 @@ static void add_visit_facts(struct run_screen *screen, struct sheet *sheet,
     int32_t visit_count = screen->scope->nodes[visit->node->index].last->number;
     if (visit_count > 1)
         add_fact(sheet, "visit",
-                 arena_format(arena, "%d of %d (%s and %s show the others)", visit->number, visit_count,
-                              app_key_for(screen->app, "visit-earlier").text,
-                              app_key_for(screen->app, "visit-later").text), ROLE_TEXT);
+                 arena_format(arena, "%d of %d (%s and %s show the others)", visit->number,
+                              visit_count, app_key_for(screen->app, "visit-earlier").text,
+                              app_key_for(screen->app, "visit-later").text),
+                 ROLE_TEXT);
     if (visit->started_ms && visit->ended_ms)
-        add_fact(sheet, "ran", arena_format(arena, "%s, from %s",
+        add_fact(sheet, "ran",
+                 arena_format(arena, "%s, from %s",
                               duration_describe(visit_duration_ms(screen->run, visit)).text,
-                              words_time(arena, visit->started_ms)), ROLE_TEXT);
+                              words_time(arena, visit->started_ms)),
+                 ROLE_TEXT);
     else if (visit->started_ms)
         add_fact(sheet, "started", words_time(arena, visit->started_ms), ROLE_TEXT);
     if (visit->attempts > 1)
@@ -128,10 +138,12 @@ void facts_of_node(struct run_screen *screen, struct sheet *sheet)
 {
     const struct node *node = run_screen_node(screen);
     const struct visit_view *visit = run_screen_visit(screen);
-    enum node_status status = screen->chosen_visit ? visit->status : screen->scope->nodes[node->index].status;
+    enum node_status status =
+        screen->chosen_visit ? visit->status : screen->scope->nodes[node->index].status;
     sheet_add_heading(sheet,
-                      arena_format(&sheet->arena, "%s %s (%s): %s", status_symbol(app_glyphs(screen->app), status),
-                                   node->id, node->type, node_status_name(status)),
+                      arena_format(&sheet->arena, "%s %s (%s): %s",
+                                   status_symbol(app_glyphs(screen->app), status), node->id,
+                                   node->type, node_status_name(status)),
                       status_role(status));
     if (visit)
         add_visit_facts(screen, sheet, visit);

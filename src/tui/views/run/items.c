@@ -6,7 +6,12 @@
 #include "weir/base/ansi.h"
 #include "weir/base/duration.h"
 
-enum { CELL_BYTES = 400, SHOWN_BYTES = 256 * 1024, MOST_WRITTEN = 16 * 1024 * 1024, TIME_WIDTH = 7 };
+enum {
+    CELL_BYTES = 400,
+    SHOWN_BYTES = 256 * 1024,
+    MOST_WRITTEN = 16 * 1024 * 1024,
+    TIME_WIDTH = 7
+};
 
 struct item {
     int32_t number;
@@ -31,9 +36,14 @@ static struct item item_of(const struct item_row *row, struct arena *arena, size
     if (!output_excerpt(row->output, output_limit, &output, NULL) || (!output.size && row->data))
         json_write(&output, row->data, JSON_SPACED);
     return (struct item){
-        .number = row->item, .status = row->status, .attempt = row->attempt, .exit_code = row->exit_code,
+        .number = row->item,
+        .status = row->status,
+        .attempt = row->attempt,
+        .exit_code = row->exit_code,
         .label = arena_text(arena, row->label ? row->label : ""),
-        .took = row->ended_ms ? arena_text(arena, duration_describe(row->ended_ms - row->started_ms).text) : "",
+        .took = row->ended_ms
+                    ? arena_text(arena, duration_describe(row->ended_ms - row->started_ms).text)
+                    : "",
         .error = arena_text(arena, row->error),
         .output = arena_adopt(arena, buffer_take(&output), free),
     };
@@ -64,7 +74,8 @@ static int32_t item_number(const struct item_table *table, size_t row)
 static struct item read_item(struct run_screen *screen, size_t row, size_t output_limit)
 {
     struct reading reading = { screen, app_scratch(screen->app), output_limit,
-                               .item = { item_number(&screen->items, row), .label = "", .took = "", .output = "" } };
+                               .item = { item_number(&screen->items, row), .label = "", .took = "",
+                                         .output = "" } };
     read_rows(&reading, (struct item_query){ .first_item = reading.item.number }, take_one);
     return reading.item;
 }
@@ -85,7 +96,8 @@ static struct list *list(struct run_screen *screen)
         read_rows(&(struct reading){ .screen = screen },
                   (struct item_query){ .only_failed = true, .without_results = true }, note_failed);
     }
-    list_set_count(&table->list, table->only_failed ? table->failed.count : (size_t)MAX_OF(counts->total, 0));
+    list_set_count(&table->list,
+                   table->only_failed ? table->failed.count : (size_t)MAX_OF(counts->total, 0));
     return &table->list;
 }
 
@@ -108,7 +120,8 @@ static void draw_row(void *context, size_t index, struct area row)
     struct arena *scratch = app_scratch(screen->app);
     struct item item = read_item(screen, index, CELL_BYTES);
     struct columns at = columns_of(screen);
-    area_text(row, 0, 0, status_symbol(row.grid->glyphs, item.status), STYLE(status_role(item.status)));
+    area_text(row, 0, 0, status_symbol(row.grid->glyphs, item.status),
+              STYLE(status_role(item.status)));
     area_format(row, 2, 0, STYLE(ROLE_MUTED), "%*d", at.label - 4, item.number);
     area_text_fitted(row, at.label, 0, at.took - at.label - 1, item.label, STYLE(ROLE_TEXT));
     area_format(row, at.took, 0, STYLE(ROLE_MUTED), "%*s", TIME_WIDTH, item.took);
@@ -134,7 +147,9 @@ static void draw(struct run_screen *screen, struct area area)
 static const char *note(struct run_screen *screen)
 {
     const char *progress = fan_out_progress(screen, run_screen_visit(screen));
-    return screen->items.only_failed ? arena_format(app_scratch(screen->app), "only failed: %s", progress) : progress;
+    return screen->items.only_failed
+               ? arena_format(app_scratch(screen->app), "only failed: %s", progress)
+               : progress;
 }
 
 static void write_item(struct buffer *out, struct item item)
@@ -188,7 +203,8 @@ static bool note_match(void *context, struct item_row *row)
     if (reading->last >= 0 && row->item >= reading->last)
         return false;
     struct item item = item_of(row, reading->arena, SHOWN_BYTES);
-    if (words_find(item.label, sought) || words_find(item.error, sought) || words_find(item.output, sought))
+    if (words_find(item.label, sought) || words_find(item.error, sought) ||
+        words_find(item.output, sought))
         reading->found = row->item;
     arena_clear(reading->arena);
     return reading->last >= 0 || reading->found < 0;
@@ -203,8 +219,10 @@ static void find(struct run_screen *screen, bool goes_back)
 {
     struct item_table *table = &screen->items;
     int32_t current = list(screen)->count ? item_number(table, table->list.selected) : 0;
-    struct item_query query = { .first_item = goes_back ? 0 : current + 1, .only_failed = table->only_failed };
-    struct reading reading = { screen, &(struct arena){ 0 }, .last = goes_back ? current : -1, .found = -1 };
+    struct item_query query = { .first_item = goes_back ? 0 : current + 1,
+                                .only_failed = table->only_failed };
+    struct reading reading = { screen, &(struct arena){ 0 }, .last = goes_back ? current : -1,
+                               .found = -1 };
     read_rows(&reading, query, note_match);
     if (reading.found < 0) {
         query.first_item = 0;
@@ -223,12 +241,20 @@ static void toggle_failed(void *context)
 }
 
 static const struct action actions[] = {
-    { .name = "items-failed", .default_keys = "f F", .help = "Show only the failed items, or all",
-      .hint = "failed only", .run = toggle_failed },
+    { .name = "items-failed",
+      .default_keys = "f F",
+      .help = "Show only the failed items, or all",
+      .hint = "failed only",
+      .run = toggle_failed },
 };
 
 const struct action_group item_actions = ACTION_GROUP("Fan-out table", actions);
 
 const struct pane_type items_pane = {
-    .draw = draw, .note = note, .find = find, .write = write_rows, .list = list, .activate = activate,
+    .draw = draw,
+    .note = note,
+    .find = find,
+    .write = write_rows,
+    .list = list,
+    .activate = activate,
 };

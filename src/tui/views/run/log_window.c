@@ -94,7 +94,8 @@ size_t log_window_row_size(const struct log_window *window, const struct log_lin
     const struct buffer *text = &line->content.text;
     if (!window->wrap_width)
         return text->size - start;
-    return bytes_fitting(buffer_text(text) + start, text->size - start, MAX_OF(window->wrap_width, 2));
+    return bytes_fitting(buffer_text(text) + start, text->size - start,
+                         MAX_OF(window->wrap_width, 2));
 }
 
 /* How many rows the line takes up to this byte. */
@@ -133,7 +134,8 @@ static enum log_read move_up(struct log_window *window, long *rows)
 static enum log_read move_down(struct log_window *window, long *rows)
 {
     for (;; window->top++, window->top_row = 0) {
-        enum log_read outcome = window->top < window->lines.count ? LOG_LINE : read_line(window, false);
+        enum log_read outcome =
+            window->top < window->lines.count ? LOG_LINE : read_line(window, false);
         if (outcome != LOG_LINE)
             return outcome;
         int left = log_window_line_rows(window, window->top) - window->top_row;

@@ -14,7 +14,7 @@ struct log_search {
 /* Zero it, set log, and call log_window_go_to_end. */
 struct log_window {
     struct run_log *log;
-    VECTOR(struct log_line) lines; /* With no gap between them. */
+    VECTOR(struct log_line) lines;  /* With no gap between them. */
     struct log_place before, after; /* How far the log has been read, each way. */
     struct log_place end;
     size_t top;  /* The line at the top of the view, */

@@ -80,14 +80,15 @@ static uint16_t colour_of(struct ansi_color colour)
 {
     if (colour.type == ANSI_DEFAULT)
         return COLOUR_OF_ROLE;
-    return COLOUR_INDEXED(colour.type == ANSI_RGB ? colour_from_rgb(colour.value) : (int)colour.value);
+    return COLOUR_INDEXED(colour.type == ANSI_RGB ? colour_from_rgb(colour.value)
+                                                  : (int)colour.value);
 }
 
 static struct style style_of(struct ansi_style style, enum log_stream stream)
 {
     static const unsigned attributes[][2] = {
-        { ANSI_BOLD, ATTRIBUTE_BOLD },           { ANSI_DIM, ATTRIBUTE_DIM },
-        { ANSI_ITALIC, ATTRIBUTE_ITALIC },       { ANSI_UNDERLINE, ATTRIBUTE_UNDERLINE },
+        { ANSI_BOLD, ATTRIBUTE_BOLD },       { ANSI_DIM, ATTRIBUTE_DIM },
+        { ANSI_ITALIC, ATTRIBUTE_ITALIC },   { ANSI_UNDERLINE, ATTRIBUTE_UNDERLINE },
         { ANSI_REVERSE, ATTRIBUTE_REVERSE },
     };
     struct style shown = { .role = stream == LOG_NOTE ? ROLE_MUTED : ROLE_TEXT,
@@ -109,8 +110,10 @@ static void draw_matches(const struct run_screen *screen, struct area row, int x
     struct style style = STYLE_WITH(ROLE_MATCH, is_current ? ATTRIBUTE_REVERSE : 0);
     for (const char *at = text + (start >= size ? start - size + 1 : 0);
          (at = words_find(at, screen->sought)) && at < text + end; at += size) {
-        size_t from = MAX_OF((size_t)(at - text), start), to = MIN_OF((size_t)(at - text) + size, end);
-        x = area_bytes(row, x + bytes_width(text + drawn, from - drawn), 0, text + from, to - from, style);
+        size_t from = MAX_OF((size_t)(at - text), start),
+               to = MIN_OF((size_t)(at - text) + size, end);
+        x = area_bytes(row, x + bytes_width(text + drawn, from - drawn), 0, text + from, to - from,
+                       style);
         drawn = to;
     }
 }
@@ -143,12 +146,15 @@ static void draw_gutter(struct run_screen *screen, struct area row, const struct
     int rule_x = gutter_width(screen, row) - 2, name_x = rule_x - 1 - screen->logs.name_width;
     bool is_stderr = line->stream == LOG_STDERR;
     if (is_first_row && name_x > TIME_WIDTH)
-        area_text(row, 1, 0, words_time(app_scratch(screen->app), line->time_ms), STYLE(ROLE_MUTED));
+        area_text(row, 1, 0, words_time(app_scratch(screen->app), line->time_ms),
+                  STYLE(ROLE_MUTED));
     if (is_first_row)
         area_text_fitted(row, name_x, 0, screen->logs.name_width, task_name(screen, line->task),
                          STYLE(ROLE_ACCENT));
-    area_text(row, rule_x, 0, glyph_line(row.grid->glyphs, is_stderr ? LINE_HEAVY : LINE_LIGHT, SIDE_UP | SIDE_DOWN),
-              STYLE(is_stderr ? ROLE_WARNING : ROLE_BORDER));
+    area_text(
+        row, rule_x, 0,
+        glyph_line(row.grid->glyphs, is_stderr ? LINE_HEAVY : LINE_LIGHT, SIDE_UP | SIDE_DOWN),
+        STYLE(is_stderr ? ROLE_WARNING : ROLE_BORDER));
 }
 
 static void draw_lines(struct run_screen *screen, struct area area)
@@ -163,7 +169,8 @@ static void draw_lines(struct run_screen *screen, struct area area)
             struct area row = area_part(area, 0, y, area.width, 1);
             if (y >= 0) {
                 draw_gutter(screen, row, line, !start || !y);
-                draw_text(screen, area_part(row, gutter, 0, area.width - gutter, 1), line, start, end);
+                draw_text(screen, area_part(row, gutter, 0, area.width - gutter, 1), line, start,
+                          end);
             }
             start = end;
         } while (++y < area.height && start < line->content.text.size);
@@ -189,7 +196,8 @@ static void draw(struct run_screen *screen, struct area area)
     if (area.height < 1)
         return;
     do {
-        logs->window.wrap_width = logs->is_unwrapped ? 0 : MAX_OF(area.width - gutter_width(screen, area), 1);
+        logs->window.wrap_width =
+            logs->is_unwrapped ? 0 : MAX_OF(area.width - gutter_width(screen, area), 1);
         enum window_state state = log_window_settle(&logs->window, area.height);
         logs->is_busy = state == WINDOW_BUSY;
         if (state == WINDOW_NOT_FOUND)
@@ -199,8 +207,9 @@ static void draw(struct run_screen *screen, struct area area)
         app_redraw(screen->app);
     draw_lines(screen, area);
     if (!logs->window.lines.count && !logs->is_busy)
-        area_text(area, 2, 0, run_status_is_final(screen->run->header.status) ? "Nothing was written"
-                                                                     : "Nothing has been written yet",
+        area_text(area, 2, 0,
+                  run_status_is_final(screen->run->header.status) ? "Nothing was written"
+                                                                  : "Nothing has been written yet",
                   STYLE(ROLE_MUTED));
 }
 
@@ -214,12 +223,14 @@ static const char *note(struct run_screen *screen)
     const struct log_window *window = &screen->logs.window;
     struct arena *scratch = app_scratch(screen->app);
     if (window->search.text)
-        return arena_format(scratch, "searching, at %d%%", percent_at(window, window->search.place));
+        return arena_format(scratch, "searching, at %d%%",
+                            percent_at(window, window->search.place));
     if (screen->logs.is_busy)
         return "reading";
     if (window->follows)
         return run_status_is_final(screen->run->header.status) ? NULL : "following";
-    return arena_format(scratch, "scrolled; %s follows", app_key_for(screen->app, "log-follow").text);
+    return arena_format(scratch, "scrolled; %s follows",
+                        app_key_for(screen->app, "log-follow").text);
 }
 
 /* The newest lines matter most, so the next match is an earlier one. */
@@ -239,7 +250,8 @@ static void write_last_lines(struct run_screen *screen, struct buffer *out)
         size += outcome == LOG_LINE ? line.content.text.size + TIME_WIDTH + WIDEST_NAME : 0;
     }
     if (outcome != LOG_END)
-        buffer_format(out, "(The end of the log. For all of it: weir logs %s)\n", screen->run->header.id.text);
+        buffer_format(out, "(The end of the log. For all of it: weir logs %s)\n",
+                      screen->run->header.id.text);
     while ((outcome = log_read_next(window->log, &place, &line)) != LOG_END)
         if (outcome == LOG_LINE)
             buffer_format(out, "%s %s | %s\n", words_time(app_scratch(screen->app), line.time_ms),
@@ -261,7 +273,9 @@ static void write_lines(struct run_screen *screen, struct buffer *out, bool is_w
     }
 }
 
-const struct pane_type log_pane = { .draw = draw, .note = note, .find = find, .write = write_lines };
+const struct pane_type log_pane = {
+    .draw = draw, .note = note, .find = find, .write = write_lines
+};
 
 static void toggle_follow(void *context)
 {
@@ -306,12 +320,22 @@ static void scroll_columns(void *context, int direction)
 }
 
 static const struct action actions[] = {
-    { .name = "log-follow", .default_keys = "f", .help = "Follow the end of the log, or stop", .hint = "follow", .run = toggle_follow },
-    { .name = "log-wrap", .default_keys = "W", .help = "Wrap long lines, or cut them off", .run = toggle_wrap },
+    { .name = "log-follow",
+      .default_keys = "f",
+      .help = "Follow the end of the log, or stop",
+      .hint = "follow",
+      .run = toggle_follow },
+    { .name = "log-wrap",
+      .default_keys = "W",
+      .help = "Wrap long lines, or cut them off",
+      .run = toggle_wrap },
 };
 
-#define SCROLL_ACTION(its_name, keys, its_help, handler, step) \
-    { .name = (its_name), .default_keys = (keys), .help = (its_help), .run_variant = (handler), .variant = (step) }
+#define SCROLL_ACTION(its_name, keys, its_help, handler, step)                                     \
+    {                                                                                              \
+        .name = (its_name), .default_keys = (keys), .help = (its_help), .run_variant = (handler),  \
+        .variant = (step)                                                                          \
+    }
 
 static const struct action scroll_actions[] = {
     SCROLL_ACTION("log-down", "j Down J", "Scroll a row down", scroll_rows, 1),

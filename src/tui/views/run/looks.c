@@ -48,7 +48,8 @@ const char *fan_out_progress(struct run_screen *screen, const struct visit_view 
     if (visit->items.failed)
         buffer_format(&text, ", %lld failed", (long long)visit->items.failed);
     if (rate > 0)
-        buffer_format(&text, ", %s, %s left", rate_text(arena, rate), time_left(arena, visit, rate));
+        buffer_format(&text, ", %s, %s left", rate_text(arena, rate),
+                      time_left(arena, visit, rate));
     return arena_adopt(arena, buffer_take(&text), free);
 }
 

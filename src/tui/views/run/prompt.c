@@ -59,9 +59,9 @@ static bool has_others(void *context)
 
 static void decide(struct focus *focus, enum decision decision, const char *text)
 {
-    static const char *const deeds[] = {
-        [DECISION_APPROVE] = "Approved", [DECISION_REJECT] = "Rejected", [DECISION_ANSWER] = "Answered"
-    };
+    static const char *const deeds[] = { [DECISION_APPROVE] = "Approved",
+                                         [DECISION_REJECT] = "Rejected",
+                                         [DECISION_ANSWER] = "Answered" };
     struct run_screen *screen = focus->screen;
     struct error error = { 0 };
     if (!focus->has_been_seen) {
@@ -112,7 +112,8 @@ static void pick_option(void *context, int step)
 {
     struct focus *focus = context;
     int count = (int)json_count(focus->prompt->options);
-    focus->option = (focus->option < 0 && step < 0 ? count - 1 : focus->option + step + count) % count;
+    focus->option =
+        (focus->option < 0 && step < 0 ? count - 1 : focus->option + step + count) % count;
     editor_set(&focus->text, json_text(json_at(focus->prompt->options, focus->option), ""));
 }
 
@@ -184,7 +185,8 @@ static struct area draw_frame(struct focus *focus, struct area area)
     fill_sheet(focus, is_in_place ? side.width - 3 : MIN_OF(DIALOG_WIDTH, area.width - 6));
     int height = (int)focus->sheet.rows.count + 1 + footer_height(focus);
     if (!is_in_place)
-        return dialog_frame(area, focus->sheet.width, height, focus->prompt->kind == PROMPT_GATE ? "Gate" : "Question");
+        return dialog_frame(area, focus->sheet.width, height,
+                            focus->prompt->kind == PROMPT_GATE ? "Gate" : "Question");
     struct area box = area_part(area, side.x - 1 - area.x, 0, side.width + 1,
                                 MIN_OF(MAX_OF(height + 2, side.height + 1), area.height));
     area_fill(box, ROLE_TEXT);
@@ -226,23 +228,82 @@ static void destroy(void *self)
 }
 
 static const struct action actions[] = {
-    { .name = "prompt-approve", .default_keys = "y", .help = "Approve the gate", .hint = "approve", .is_enabled = takes_verdict, .run = approve },
-    { .name = "prompt-reject", .default_keys = "n", .help = "Reject it, with a note", .hint = "reject", .is_enabled = takes_verdict, .run_variant = ask_for_note, .variant = true },
-    { .name = "prompt-send-note", .default_keys = "Enter", .help = "Reject with this note", .hint = "reject", .is_enabled = is_rejecting, .run = reject },
-    { .name = "prompt-drop-note", .default_keys = "Esc", .help = "Do not reject after all", .hint = "back", .is_enabled = is_rejecting, .run_variant = ask_for_note, .variant = false },
-    { .name = "prompt-answer", .default_keys = "Enter", .help = "Send the answer", .hint = "answer", .is_enabled = is_answering, .run_variant = answer },
-    { .name = "prompt-answer-empty", .default_keys = "Ctrl-S", .help = "Send the answer, even if it is empty", .is_enabled = is_answering, .run_variant = answer, .variant = true },
-    { .name = "prompt-option-next", .default_keys = "Down", .help = "Take the next option", .hint = "pick an option", .is_enabled = has_options, .run_variant = pick_option, .variant = 1 },
-    { .name = "prompt-option-before", .default_keys = "Up", .help = "Take the option before", .is_enabled = has_options, .run_variant = pick_option, .variant = -1 },
-    { .name = "prompt-editor", .default_keys = "Ctrl-O", .help = "Write the text in $EDITOR", .hint = "$EDITOR", .is_enabled = takes_text, .run = write_outside },
-    { .name = "prompt-view", .default_keys = "v", .help = "View all of it in the pager", .hint = "view", .is_enabled = takes_verdict, .run = view_whole },
-    { .name = "prompt-next", .default_keys = "Tab", .help = "Go to the next open prompt", .hint = "next prompt", .is_enabled = has_others, .run = go_to_next },
+    { .name = "prompt-approve",
+      .default_keys = "y",
+      .help = "Approve the gate",
+      .hint = "approve",
+      .is_enabled = takes_verdict,
+      .run = approve },
+    { .name = "prompt-reject",
+      .default_keys = "n",
+      .help = "Reject it, with a note",
+      .hint = "reject",
+      .is_enabled = takes_verdict,
+      .run_variant = ask_for_note,
+      .variant = true },
+    { .name = "prompt-send-note",
+      .default_keys = "Enter",
+      .help = "Reject with this note",
+      .hint = "reject",
+      .is_enabled = is_rejecting,
+      .run = reject },
+    { .name = "prompt-drop-note",
+      .default_keys = "Esc",
+      .help = "Do not reject after all",
+      .hint = "back",
+      .is_enabled = is_rejecting,
+      .run_variant = ask_for_note,
+      .variant = false },
+    { .name = "prompt-answer",
+      .default_keys = "Enter",
+      .help = "Send the answer",
+      .hint = "answer",
+      .is_enabled = is_answering,
+      .run_variant = answer },
+    { .name = "prompt-answer-empty",
+      .default_keys = "Ctrl-S",
+      .help = "Send the answer, even if it is empty",
+      .is_enabled = is_answering,
+      .run_variant = answer,
+      .variant = true },
+    { .name = "prompt-option-next",
+      .default_keys = "Down",
+      .help = "Take the next option",
+      .hint = "pick an option",
+      .is_enabled = has_options,
+      .run_variant = pick_option,
+      .variant = 1 },
+    { .name = "prompt-option-before",
+      .default_keys = "Up",
+      .help = "Take the option before",
+      .is_enabled = has_options,
+      .run_variant = pick_option,
+      .variant = -1 },
+    { .name = "prompt-editor",
+      .default_keys = "Ctrl-O",
+      .help = "Write the text in $EDITOR",
+      .hint = "$EDITOR",
+      .is_enabled = takes_text,
+      .run = write_outside },
+    { .name = "prompt-view",
+      .default_keys = "v",
+      .help = "View all of it in the pager",
+      .hint = "view",
+      .is_enabled = takes_verdict,
+      .run = view_whole },
+    { .name = "prompt-next",
+      .default_keys = "Tab",
+      .help = "Go to the next open prompt",
+      .hint = "next prompt",
+      .is_enabled = has_others,
+      .run = go_to_next },
 };
 
 const struct action_group prompt_actions = ACTION_GROUP("A prompt", actions);
 
 static const struct layer_type focus_layer = {
-    .groups = (const struct action_group *const[]){ &prompt_actions, &list_arrow_actions, &list_actions, NULL },
+    .groups = (const struct action_group *const[]){ &prompt_actions, &list_arrow_actions,
+                                                    &list_actions, NULL },
     .group_context = group_context,
     .draw = draw,
     .handle = handle,

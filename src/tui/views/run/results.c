@@ -17,7 +17,8 @@ static void add_plain_text(struct sheet *sheet, const char *bytes, size_t size, 
 {
     struct buffer plain = { 0 };
     ansi_filter(&plain, bytes, size, false);
-    sheet_add_wrapped(sheet, (struct sheet_row){ .indent = 2, .text = buffer_text(&plain), .role = role });
+    sheet_add_wrapped(sheet,
+                      (struct sheet_row){ .indent = 2, .text = buffer_text(&plain), .role = role });
     buffer_free(&plain);
 }
 
@@ -38,9 +39,12 @@ static void add_result(struct run_screen *screen, struct payload *output, const 
         sheet_add_heading(sheet, "Output", ROLE_HEADING);
         add_plain_text(sheet, text.bytes, text.size, ROLE_TEXT);
         if (payload_size(output) > text.size)
-            sheet_add_heading(sheet, arena_format(&sheet->arena, "%sB in all; %s shows it in the pager",
-                                           words_amount(&sheet->arena, (double)payload_size(output)),
-                                           app_key_for(screen->app, "pane-pager").text), ROLE_MUTED);
+            sheet_add_heading(
+                sheet,
+                arena_format(&sheet->arena, "%sB in all; %s shows it in the pager",
+                             words_amount(&sheet->arena, (double)payload_size(output)),
+                             app_key_for(screen->app, "pane-pager").text),
+                ROLE_MUTED);
     }
     if (is_tree) {
         sheet_add_heading(sheet, "Data", ROLE_HEADING);
@@ -57,13 +61,16 @@ static void add_attempts(struct sheet *sheet, const struct visit_details *detail
         const struct attempt_details *attempt = &details->attempts[i];
         struct arena *arena = &sheet->arena;
         int64_t took_ms = attempt->ended_ms - attempt->started_ms;
-        sheet_add_wrapped(sheet, (struct sheet_row){
-            .indent = 2,
-            .label = arena_format(arena, "%s %d", status_symbol(glyphs, attempt->status), attempt->number),
-            .label_role = status_role(attempt->status),
-            .text = arena_format(arena, "%s  %s  %s", words_time(arena, attempt->started_ms),
-                                 attempt->ended_ms ? duration_describe(took_ms).text : "",
-                                 words_first_line(arena, attempt->error)) });
+        sheet_add_wrapped(
+            sheet,
+            (struct sheet_row){
+                .indent = 2,
+                .label = arena_format(arena, "%s %d", status_symbol(glyphs, attempt->status),
+                                      attempt->number),
+                .label_role = status_role(attempt->status),
+                .text = arena_format(arena, "%s  %s  %s", words_time(arena, attempt->started_ms),
+                                     attempt->ended_ms ? duration_describe(took_ms).text : "",
+                                     words_first_line(arena, attempt->error)) });
     }
 }
 
@@ -115,8 +122,10 @@ static void add_history(struct run_screen *screen)
 {
     struct sheet *sheet = &screen->sheet;
     const struct run_view *run = screen->run;
-    struct sheet_row row = { .indent = 2, .text = "What the latest steps changed",
-                             .role = ROLE_HEADING, .fold = "history" };
+    struct sheet_row row = { .indent = 2,
+                             .text = "What the latest steps changed",
+                             .role = ROLE_HEADING,
+                             .fold = "history" };
     row.is_unfolded = sheet_is_unfolded(sheet, row.fold, false);
     sheet_add(sheet, (struct sheet_row){ 0 });
     sheet_add(sheet, row);
@@ -138,8 +147,11 @@ static void fill_state(struct run_screen *screen)
     struct visit_details details;
     if (read_details(screen, visit, &details)) {
         bool has_changes = json_first(details.state_changes);
-        sheet_add_heading(sheet, arena_format(&sheet->arena, "%s changed%s", visit_name(&sheet->arena, visit),
-                                       has_changes ? "" : " nothing"), has_changes ? ROLE_HEADING : ROLE_MUTED);
+        sheet_add_heading(sheet,
+                          arena_format(&sheet->arena, "%s changed%s",
+                                       visit_name(&sheet->arena, visit),
+                                       has_changes ? "" : " nothing"),
+                          has_changes ? ROLE_HEADING : ROLE_MUTED);
         if (has_changes)
             sheet_add_json(sheet, "changes", details.state_changes, 0);
     }
@@ -225,9 +237,17 @@ static void write_state(struct run_screen *screen, struct buffer *out, bool is_w
 }
 
 const struct pane_type output_pane = {
-    .draw = draw, .find = find, .write = write_output, .list = list, .activate = activate,
+    .draw = draw,
+    .find = find,
+    .write = write_output,
+    .list = list,
+    .activate = activate,
 };
 
 const struct pane_type state_pane = {
-    .draw = draw, .find = find, .write = write_state, .list = list, .activate = activate,
+    .draw = draw,
+    .find = find,
+    .write = write_state,
+    .list = list,
+    .activate = activate,
 };

@@ -40,7 +40,7 @@ struct item_table {
     bool only_failed;
     VECTOR(int32_t) failed; /* Their numbers. */
     int64_t failed_count;   /* As the visit had it when they were read; -1 before. */
-    int32_t found; /* By the last search. */
+    int32_t found;          /* By the last search. */
 };
 
 struct timeline_row {
@@ -52,7 +52,7 @@ struct timeline {
     struct list list;
     VECTOR(struct timeline_row) rows;
     int64_t start_ms, end_ms;
-    };
+};
 
 struct run_screen {
     struct app *app;
@@ -82,8 +82,8 @@ struct run_screen {
     struct rect tabs[PANE_COUNT], pane_rect, prompt_rect;
 };
 
-extern const struct action_group run_actions, run_steering_actions, log_actions,
-    log_scroll_actions, item_actions;
+extern const struct action_group run_actions, run_steering_actions, log_actions, log_scroll_actions,
+    item_actions;
 
 /* view.c */
 /* Takes in what has happened, now. */
@@ -111,7 +111,8 @@ void run_screen_page(struct run_screen *screen, struct buffer *text);
 
 /* compose.c */
 /* An action's key and a text after it. Returns the x after them. */
-int key_hint_draw(struct app *app, struct area area, int x, int y, const char *action, const char *text);
+int key_hint_draw(struct app *app, struct area area, int x, int y, const char *action,
+                  const char *text);
 void run_screen_draw(void *self, struct area area);
 
 /* looks.c */

@@ -36,7 +36,8 @@ static int label_room(const struct sheet_row *row)
 void sheet_add_wrapped(struct sheet *sheet, struct sheet_row row)
 {
     const char *text = row.text;
-    int room = sheet->width - (sheet->list.only_scrolls ? AROUND_ROWS / 2 : AROUND_ROWS) - row.indent;
+    int room =
+        sheet->width - (sheet->list.only_scrolls ? AROUND_ROWS / 2 : AROUND_ROWS) - row.indent;
     if (text && row.label && room - label_room(&row) < MIN_OF(text_width(text), room / 3)) {
         sheet_add(sheet, (struct sheet_row){ row.indent, row.label, .label_role = row.label_role });
         row = (struct sheet_row){ row.indent + 2, .role = row.role };
@@ -45,7 +46,8 @@ void sheet_add_wrapped(struct sheet *sheet, struct sheet_row row)
     room = MAX_OF(room - label_room(&row), NARROWEST_TEXT);
     row.label = arena_text(&sheet->arena, row.label);
     for (size_t at = 0, size = text ? strlen(text) : 0, next = 0; text && (!next || at < size);) {
-        row.text = arena_copy(&sheet->arena, text + at, bytes_wrap(text + at, size - at, room, &next));
+        row.text =
+            arena_copy(&sheet->arena, text + at, bytes_wrap(text + at, size - at, room, &next));
         VECTOR_PUSH(&sheet->rows, row);
         row.indent += label_room(&row);
         row.label = NULL;

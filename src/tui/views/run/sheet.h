@@ -22,7 +22,7 @@ struct sheet {
     VECTOR(struct sheet_row) rows;
     struct list list;
     int width;
-    struct map folds; /* Name to the sheet itself if unfolded, or to NULL. */
+    struct map folds;           /* Name to the sheet itself if unfolded, or to NULL. */
     const struct json *changes; /* Optional: an object whose keys are the paths to mark. */
     const char *sought;         /* Optional: values that hold it start unfolded. */
 };

@@ -99,8 +99,9 @@ static void add_value(struct walk *walk, const char *label, const struct json *v
     if (row.is_unfolded && is_container(value))
         add_members(walk, value, indent + INDENT);
     else if (row.is_unfolded)
-        sheet_add_wrapped(sheet, (struct sheet_row){ indent + INDENT, .role = ROLE_JSON_TEXT, .value = value,
-                                                     .text = arena_copy(&sheet->arena, text, size) });
+        sheet_add_wrapped(
+            sheet, (struct sheet_row){ indent + INDENT, .role = ROLE_JSON_TEXT, .value = value,
+                                       .text = arena_copy(&sheet->arena, text, size) });
 }
 
 static void add_members(struct walk *walk, const struct json *container, int indent)

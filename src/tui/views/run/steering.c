@@ -16,7 +16,8 @@ static const struct node *select_meant_node(struct run_screen *screen)
 static const struct node *select_top_node(struct run_screen *screen)
 {
     const struct node *node = select_meant_node(screen);
-    for (const struct visit_view *visit = screen->scope->parent; visit; visit = visit->scope->parent)
+    for (const struct visit_view *visit = screen->scope->parent; visit;
+         visit = visit->scope->parent)
         node = visit->node;
     return node;
 }
@@ -33,7 +34,8 @@ static void explain(void *context)
     const struct node *node = select_meant_node(screen);
     char *text = why_explain(screen->run, (struct node_place){ screen->scope, node }, &error);
     if (text)
-        dialog_show_text(screen->app, arena_format(app_scratch(screen->app), "Why %s", node->id), text);
+        dialog_show_text(screen->app, arena_format(app_scratch(screen->app), "Why %s", node->id),
+                         text);
     else
         app_report(screen->app, &error);
     free(text);
@@ -47,14 +49,15 @@ static bool has_file(void *context)
 static void edit(void *context)
 {
     struct run_screen *screen = context;
-    app_show(screen->app, VIEW_DESIGN, &(struct view_target){ .path = screen->run->header.path,
-                                                              .node_id = select_top_node(screen)->id });
+    app_show(screen->app, VIEW_DESIGN,
+             &(struct view_target){ .path = screen->run->header.path,
+                                    .node_id = select_top_node(screen)->id });
 }
 
 static void rerun(void *context)
 {
     struct run_screen *screen = context;
-    RERUN
+    design_ask_rerun(screen->app, screen->run, select_top_node(screen)->id);
 }
 
 static enum run_status status_of(void *context)
@@ -107,7 +110,8 @@ static void ask_to_cancel(void *context)
 {
     struct run_screen *screen = context;
     dialog_confirm(screen->app, "Cancel the run?",
-                   "Running steps are stopped, and then the finally nodes run.", "cancel the run", cancel, screen);
+                   "Running steps are stopped, and then the finally nodes run.", "cancel the run",
+                   cancel, screen);
 }
 
 /* The doubts that the question named, and no later ones, are what the key settles. */
@@ -128,7 +132,9 @@ static void ask_to_resume(void *context)
     static const struct dialog_option unknown_options[] = {
         { 'r', "run them again" }, { 'k', "skip them" }, { 'n', "leave it" }, { 0 }
     };
-    static const struct dialog_option plain_options[] = { { 'y', "resume" }, { 'n', "leave it" }, { 0 } };
+    static const struct dialog_option plain_options[] = { { 'y', "resume" },
+                                                          { 'n', "leave it" },
+                                                          { 0 } };
     struct run_screen *screen = context;
     struct resume_doubts *doubts = &screen->doubts;
     struct buffer text = { 0 };
@@ -147,19 +153,55 @@ static void ask_to_resume(void *context)
         buffer_format(&text, "%s was running, and may or may not have finished.\n", *node);
     if (text.size)
         dialog_choose(screen->app, "Resume the run?", text.bytes,
-                      doubts->unknown_nodes.count ? unknown_options : plain_options, resume, screen);
+                      doubts->unknown_nodes.count ? unknown_options : plain_options, resume,
+                      screen);
     else
         resume(screen, 'y');
     buffer_free(&text);
 }
 
 static const struct action actions[] = {
-    { .name = "run-why", .alias = "why", .default_keys = "w", .help = "Say why the node ran, waits or was skipped", .hint = "why", .is_enabled = has_nodes, .run = explain },
-    { .name = "run-cancel", .alias = "cancel", .default_keys = "x", .help = "Cancel the run", .hint = "cancel", .is_enabled = can_cancel, .run = ask_to_cancel },
-    { .name = "run-rerun", .alias = "rerun", .default_keys = "R", .help = "Run again from the node, reusing what lies upstream", .hint = "rerun", .is_enabled = has_file, .run = rerun },
-    { .name = "run-edit", .default_keys = "e", .help = "Edit the node in the designer", .hint = "edit", .is_enabled = has_file, .run = edit },
-    { .name = "run-pause", .alias = "pause", .default_keys = "s", .help = "Pause the run", .hint = "pause", .is_enabled = is_going, .run = pause_run },
-    { .name = "run-resume", .alias = "resume", .default_keys = "s", .help = "Resume the run", .hint = "resume", .is_enabled = can_resume, .run = ask_to_resume },
+    { .name = "run-why",
+      .alias = "why",
+      .default_keys = "w",
+      .help = "Say why the node ran, waits or was skipped",
+      .hint = "why",
+      .is_enabled = has_nodes,
+      .run = explain },
+    { .name = "run-cancel",
+      .alias = "cancel",
+      .default_keys = "x",
+      .help = "Cancel the run",
+      .hint = "cancel",
+      .is_enabled = can_cancel,
+      .run = ask_to_cancel },
+    { .name = "run-rerun",
+      .alias = "rerun",
+      .default_keys = "R",
+      .help = "Run again from the node, reusing what lies upstream",
+      .hint = "rerun",
+      .is_enabled = has_file,
+      .run = rerun },
+    { .name = "run-edit",
+      .default_keys = "e",
+      .help = "Edit the node in the designer",
+      .hint = "edit",
+      .is_enabled = has_file,
+      .run = edit },
+    { .name = "run-pause",
+      .alias = "pause",
+      .default_keys = "s",
+      .help = "Pause the run",
+      .hint = "pause",
+      .is_enabled = is_going,
+      .run = pause_run },
+    { .name = "run-resume",
+      .alias = "resume",
+      .default_keys = "s",
+      .help = "Resume the run",
+      .hint = "resume",
+      .is_enabled = can_resume,
+      .run = ask_to_resume },
 };
 
 const struct action_group run_steering_actions = ACTION_GROUP("Steering a run", actions);

@@ -23,7 +23,8 @@ static const struct visit_view *last_before(const struct visit_view **cursor,
 }
 
 /* Of the visits that this one waited for, the one that ended last. */
-static const struct visit_view *awaited(const struct scope_view *scope, const struct visit_view *visit,
+static const struct visit_view *awaited(const struct scope_view *scope,
+                                        const struct visit_view *visit,
                                         const struct visit_view **cursors)
 {
     const struct edge_list *in = &visit->node->in;
@@ -32,7 +33,8 @@ static const struct visit_view *awaited(const struct scope_view *scope, const st
     for (size_t i = 0; i < scope->workflow->finally.count; i++)
         is_finally |= scope->workflow->finally.items[i] == visit->node;
     for (size_t i = 0; i < (is_finally ? scope->workflow->node_count : in->count); i++) {
-        const struct visit_view *other = last_before(&cursors[is_finally ? i : in->items[i]->from->index], visit);
+        const struct visit_view *other =
+            last_before(&cursors[is_finally ? i : in->items[i]->from->index], visit);
         if (other && (!latest || end_order(other) > end_order(latest)))
             latest = other;
     }
@@ -42,14 +44,16 @@ static const struct visit_view *awaited(const struct scope_view *scope, const st
 /* Rows are in the order of their visits' ids, and the path is walked from its end. */
 static void mark_critical_path(struct timeline *timeline, const struct scope_view *scope)
 {
-    const struct visit_view **cursors = NEW_ARRAY(const struct visit_view *, scope->workflow->node_count + 1);
+    const struct visit_view **cursors =
+        NEW_ARRAY(const struct visit_view *, scope->workflow->node_count + 1);
     const struct visit_view *visit = NULL;
     for (size_t i = 0; i < scope->workflow->node_count; i++) {
         cursors[i] = scope->nodes[i].last;
         if (cursors[i] && (!visit || end_order(cursors[i]) > end_order(visit)))
             visit = cursors[i];
     }
-    for (size_t row = timeline->rows.count; visit && row > 0; visit = awaited(scope, visit, cursors)) {
+    for (size_t row = timeline->rows.count; visit && row > 0;
+         visit = awaited(scope, visit, cursors)) {
         while (row > 0 && timeline->rows.items[row - 1].visit->id > visit->id)
             row--;
         if (row > 0 && timeline->rows.items[row - 1].visit == visit)
@@ -94,22 +98,27 @@ static int64_t span_ms(const struct run_screen *screen)
 static const char *row_name(struct arena *arena, const struct visit_view *visit)
 {
     bool has_others = visit->previous || visit->scope->nodes[visit->node->index].last != visit;
-    return has_others ? arena_format(arena, "%s #%d", visit->node->id, visit->number) : visit->node->id;
+    return has_others ? arena_format(arena, "%s #%d", visit->node->id, visit->number)
+                      : visit->node->id;
 }
 
 /* A time of 0 is still to come. */
 static int column_of(const struct run_screen *screen, int64_t time_ms, int width)
 {
     int64_t span = span_ms(screen);
-    return time_ms ? (int)(CLAMP(time_ms - screen->timeline.start_ms, 0, span) * width / span) : width;
+    return time_ms ? (int)(CLAMP(time_ms - screen->timeline.start_ms, 0, span) * width / span)
+                   : width;
 }
 
-static void draw_bar(const struct run_screen *screen, const struct timeline_row *row, struct area area)
+static void draw_bar(const struct run_screen *screen, const struct timeline_row *row,
+                     struct area area)
 {
     const struct visit_view *visit = row->visit;
     int opened = MIN_OF(column_of(screen, visit->opened_ms, area.width), area.width - 1);
     int ended = MAX_OF(column_of(screen, visit->ended_ms, area.width), opened + 1);
-    int started = visit->started_ms ? MIN_OF(column_of(screen, visit->started_ms, area.width), ended - 1) : ended;
+    int started = visit->started_ms
+                      ? MIN_OF(column_of(screen, visit->started_ms, area.width), ended - 1)
+                      : ended;
     for (int x = opened; x < ended; x++) {
         if (x < started)
             area_put_glyph(area, x, 0, GLYPH_SEPARATOR, STYLE(ROLE_NODE_WAITING));
@@ -124,8 +133,10 @@ static void draw_row(void *context, size_t index, struct area area)
     struct run_screen *screen = context;
     const struct timeline_row *row = &screen->timeline.rows.items[index];
     const struct visit_view *visit = row->visit;
-    int name_width = MIN_OF(screen->logs.name_width + 4, WIDEST_NAME), bar_x = name_width + TIME_WIDTH + 4;
-    area_text(area, 0, 0, status_symbol(area.grid->glyphs, visit->status), STYLE(status_role(visit->status)));
+    int name_width = MIN_OF(screen->logs.name_width + 4, WIDEST_NAME),
+        bar_x = name_width + TIME_WIDTH + 4;
+    area_text(area, 0, 0, status_symbol(area.grid->glyphs, visit->status),
+              STYLE(status_role(visit->status)));
     area_text_fitted(area, 2, 0, name_width, row_name(app_scratch(screen->app), visit),
                      STYLE(row->is_critical ? ROLE_HEADING : ROLE_TEXT));
     if (visit->started_ms)
@@ -157,7 +168,8 @@ static const char *note(struct run_screen *screen)
 static bool row_holds_sought(struct run_screen *screen, size_t row)
 {
     const struct visit_view *visit = screen->timeline.rows.items[row].visit;
-    return words_find(visit->node->id, screen->sought) || words_find(node_status_name(visit->status), screen->sought);
+    return words_find(visit->node->id, screen->sought) ||
+           words_find(node_status_name(visit->status), screen->sought);
 }
 
 static void find(struct run_screen *screen, bool goes_back)
@@ -170,7 +182,8 @@ static void write_rows(struct run_screen *screen, struct buffer *out, bool is_wh
     struct arena *scratch = app_scratch(screen->app);
     list(screen);
     VECTOR_EACH (row, &screen->timeline.rows)
-        buffer_format(out, "%s %*s  %-9s  %s%s\n", words_time(scratch, row->visit->opened_ms), TIME_WIDTH,
+        buffer_format(out, "%s %*s  %-9s  %s%s\n", words_time(scratch, row->visit->opened_ms),
+                      TIME_WIDTH,
                       duration_describe(visit_duration_ms(screen->run, row->visit)).text,
                       node_status_name(row->visit->status), row_name(scratch, row->visit),
                       row->is_critical ? "  (critical path)" : "");
@@ -180,12 +193,18 @@ static void activate(struct run_screen *screen)
 {
     if (!list(screen)->count)
         return;
-    const struct visit_view *visit = screen->timeline.rows.items[screen->timeline.list.selected].visit;
+    const struct visit_view *visit =
+        screen->timeline.rows.items[screen->timeline.list.selected].visit;
     run_screen_select(screen, visit->scope, visit->node);
     run_screen_choose_visit(screen, visit);
     run_screen_show_pane(screen, PANE_OUTPUT);
 }
 
 const struct pane_type timeline_pane = {
-    .draw = draw, .note = note, .find = find, .write = write_rows, .list = list, .activate = activate,
+    .draw = draw,
+    .note = note,
+    .find = find,
+    .write = write_rows,
+    .list = list,
+    .activate = activate,
 };

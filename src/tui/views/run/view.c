@@ -71,7 +71,7 @@ void run_screen_show_pane(struct run_screen *screen, enum pane_id pane)
 
 void run_screen_choose_visit(struct run_screen *screen, const struct visit_view *visit)
 {
- screen->chosen_visit = visit;
+    screen->chosen_visit = visit;
     run_screen_show_pane(screen, screen->pane);
     screen->items.list = screen->timeline.list = (struct list){ 0 };
     screen->items.failed_count = -1;
@@ -321,7 +321,7 @@ static void destroy(void *self)
     VECTOR_FREE(&screen->items.failed);
     VECTOR_FREE(&screen->timeline.rows);
     resume_doubts_free(&screen->doubts);
-free(screen->sought);
+    free(screen->sought);
     free(screen);
 }
 

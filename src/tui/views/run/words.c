@@ -19,7 +19,8 @@ static const enum node_status like_node[] = {
 
 const char *run_status_symbol(enum glyph_set set, enum run_status status)
 {
-    return status == RUN_PAUSED ? glyph_text(set, GLYPH_PAUSE) : status_symbol(set, like_node[status]);
+    return status == RUN_PAUSED ? glyph_text(set, GLYPH_PAUSE)
+                                : status_symbol(set, like_node[status]);
 }
 
 enum role run_status_role(enum run_status status)
