@@ -28,59 +28,11 @@ struct aligner {
     struct keyed_list list;
 };
 
-static bool vertex_is_framed(const struct layers *layers, const struct vertex *vertex)
-{
-    return vertex->kind == VERTEX_BOX &&
-           box_is_framed(layers->layout, &layers->layout->boxes[vertex->owner]);
-}
-
-static int port_offset(const struct layers *layers, const struct vertex *vertex, int port)
-{
-    if (!layers->is_down)
-        return vertex_is_framed(layers, vertex) + port;
-    int spacing = layers->layout->zoom == ZOOM_BOXES ? 3 : 2;
-    if (vertex->kind != VERTEX_BOX || layers->layout->zoom == ZOOM_DOTS)
-        return spacing * port;
-    return (vertex_is_framed(layers, vertex) ? 3 : 1) + spacing * port;
-}
-
-int link_across(const struct layers *layers, const struct link *link, int end)
-{
-    const struct vertex *vertex = &layers->vertices.items[link->ends[end]];
-    return vertex->across + port_offset(layers, vertex, link->ports[end]);
-}
-
-int vertex_label_width(const struct layers *layers, const struct vertex *vertex)
-{
-    bool has_wire = vertex->kind == VERTEX_LABEL || vertex->kind == VERTEX_TURN;
-    const char *label = has_wire ? layers->layout->wires[vertex->owner].label : NULL;
-    return label ? text_width(label) + 2 : 0;
-}
-
-static int vertex_breadth(const struct layers *layers, const struct vertex *vertex)
-{
-    int ports = MAX_OF(1, MAX_OF(vertex->port_count[BEFORE], vertex->port_count[AFTER]));
-    int past_ports = port_offset(layers, vertex, ports - 1) + 1;
-    if (!layers->is_down)
-        return past_ports + vertex_is_framed(layers, vertex);
-    if (vertex->kind != VERTEX_BOX)
-        return past_ports + vertex_label_width(layers, vertex);
-    const struct box *box = &layers->layout->boxes[vertex->owner];
-    if (!vertex_is_framed(layers, vertex))
-        return MAX_OF(box->wanted_width, past_ports + (layers->layout->zoom != ZOOM_DOTS));
-    int last_below = port_offset(layers, vertex, MAX_OF(vertex->port_count[AFTER] - 1, 0));
-    int past_tags = *box->tags ? last_below + text_width(box->tags) + 4 : 0;
-    return MAX_OF(box->wanted_width, MAX_OF(past_ports + 2, past_tags));
-}
-
 /* The room that a vertex takes before the next one in its layer can start. */
 static int vertex_pitch(const struct aligner *aligner, int vertex)
 {
     const struct vertex *its = &aligner->vertices[vertex];
-    if (!aligner->layers->is_down)
-        return its->breadth + (its->kind == VERTEX_BOX && its->breadth > 1 &&
-                               !vertex_is_framed(aligner->layers, its));
-    return its->breadth + 1 + vertex_is_framed(aligner->layers, its);
+    return its->breadth + vertex_gap(aligner->layers, its);
 }
 
 /* How much it is worth for a link to be straight. */
@@ -266,7 +218,6 @@ void layers_align(struct layers *layers)
     for (int i = 0; i < (int)count; i++) {
         aligner.members[i] = (struct block_member){ .root = i, .next = NONE };
         aligner.vertices[i].across = 0;
-        aligner.vertices[i].breadth = vertex_breadth(layers, &aligner.vertices[i]);
     }
     for (int channel = 0; channel + 1 < layers->layer_count; channel++)
         straighten_channel(&aligner, channel, extended);

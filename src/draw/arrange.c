@@ -86,7 +86,7 @@ static void place_box(const struct layers *layers, const struct vertex *vertex)
 static struct rect label_rect(const struct layers *layers, const struct vertex *vertex)
 {
     int width = vertex_label_width(layers, vertex);
-    int across = vertex->across + (layers->is_down ? vertex->breadth - width : 0);
+    int across = vertex->across + vertex_label_offset(layers, vertex);
     struct point corner = point_at(layers, layers->layers[vertex->layer].start, across);
     return (struct rect){ corner.x, corner.y, width, 1 };
 }

@@ -38,14 +38,19 @@ void caption_tags(struct buffer *out, const struct node *node, bool is_finally,
     static const char *const joins[] = {
         [JOIN_ANY] = "any of", [JOIN_ALL] = "all of", [JOIN_ALWAYS] = "always"
     };
-    size_t start = out->size, triggers = 0;
-    for (size_t i = 0; i < node->in.count; i++)
-        triggers += node->in.items[i]->trigger;
+    size_t start = out->size, triggers = 0, conditions = 0;
+    for (size_t i = 0; i < node->in.count; i++) {
+        const struct edge *edge = node->in.items[i];
+        triggers += edge->trigger;
+        conditions += edge->trigger && edge->when_text;
+    }
+    /* The default is worth a word only where it lets a plain edge get round a condition. */
+    bool may_surprise = node->join_is_stated && conditions && conditions < triggers;
     if (is_finally)
         add_word(out, start, "finally");
     if (node->join == JOIN_ALWAYS) {
         add_word(out, start, joins[node->join]);
-    } else if (node->join_is_stated && triggers > 1) {
+    } else if (node->join == JOIN_ALL ? triggers > 1 : may_surprise) {
         add_word(out, start, joins[node->join]);
         buffer_format(out, " %zu", triggers);
     }
@@ -64,9 +69,23 @@ bool *caption_finally_flags(const struct workflow *workflow)
     return flags;
 }
 
-/* Drops what every condition has, so that more of what tells them apart fits. */
+/* The size of the text that a condition only looks for in the output, else 0. */
+static size_t sought_size(const char *condition, const char *test)
+{
+    const char *close =
+        *condition == '"' || *condition == '\'' ? strchr(condition + 1, *condition) : NULL;
+    return close && text_equal(close + 1, test) ? (size_t)(close + 1 - condition) : 0;
+}
+
+/* Drops what most conditions have in common, so that more of what tells them apart fits. */
 static void add_short_condition(struct buffer *out, const char *condition)
 {
+    size_t present = sought_size(condition, " in output"),
+           absent = sought_size(condition, " not in output");
+    if (present || absent) {
+        buffer_format(out, "%s %.*s", present ? "has" : "no", (int)(present + absent), condition);
+        return;
+    }
     char quote = 0;
     for (const char *at = condition; *at; at++) {
         bool starts_word = at == condition || at[-1] == ' ' || at[-1] == '(';

@@ -1,16 +1,15 @@
-/* Wraps a long drawing into bands, one below the other. The lines cut at the end of a band run
- * back beneath it to the start of the next. */
+/* Wraps a long drawing into bands, one below the other, where a single line joins its parts. That
+ * line runs back beneath the band to the start of the next. */
 #include <limits.h>
 
 #include "layers.h"
 
-enum { MOST_CUT_LINES = 2, LINE_SPACING = 2 };
+enum { NO_LINE = -1 };
 
 /* A column before which the drawing can be cut. */
 struct seam {
     int x;
-    int rows[MOST_CUT_LINES]; /* Of the lines that pass, from the top. */
-    int row_count;
+    int row; /* Of the line that passes, or NO_LINE. */
 };
 
 struct band {
@@ -23,32 +22,27 @@ struct bands {
     VECTOR_OF(struct band);
 };
 
-/* False if too many lines pass this end of the layer's channel. */
+/* False if more than one line passes this end of the layer's channel. */
 static bool find_seam(const struct layers *layers, const struct layer *layer, int end,
                       struct seam *seam)
 {
     *seam =
-        (struct seam){ .x = end == BEFORE ? layer->start + layer->depth + 1 : layer[1].start - 2 };
+        (struct seam){ .x = end == BEFORE ? layer->start + layer->depth + 1 : layer[1].start - 2,
+                       .row = NO_LINE };
     if (!layer[end].holds_boxes)
         return false;
     GROUP_EACH (index, layer->links) {
-        int row = link_across(layers, &layers->links.items[*index], end), at = 0;
-        while (at < seam->row_count && seam->rows[at] < row)
-            at++;
-        if (at < seam->row_count && seam->rows[at] == row)
-            continue;
-        if (seam->row_count == MOST_CUT_LINES)
+        int row = link_across(layers, &layers->links.items[*index], end);
+        if (seam->row != NO_LINE && seam->row != row)
             return false;
-        for (int i = seam->row_count++; i > at; i--)
-            seam->rows[i] = seam->rows[i - 1];
-        seam->rows[at] = row;
+        seam->row = row;
     }
     return true;
 }
 
 static int seam_margin(const struct seam *seam)
 {
-    return MAX_OF(seam->row_count * LINE_SPACING - 1, 0);
+    return seam->row != NO_LINE;
 }
 
 static bool fits(const struct seam *start, const struct seam *end, int width)
@@ -58,15 +52,15 @@ static bool fits(const struct seam *start, const struct seam *end, int width)
 
 static void choose_bands(const struct layers *layers, int width, struct bands *bands)
 {
-    struct seam start = { 0 }, last = { 0 }, seam;
+    struct seam start = { 0, NO_LINE }, last = start, seam;
     int last_layer = -1, start_layer = -1; /* The last layer of boxes before each. */
-    VECTOR_PUSH(bands, (struct band){ 0 });
+    VECTOR_PUSH(bands, (struct band){ .seam = start });
     for (int i = 0, box_layer = 0; i < layers->layer_count; i++) {
         box_layer = layers->layers[i].holds_boxes ? i : box_layer;
         bool is_last = i + 1 == layers->layer_count;
         for (int end = BEFORE; end <= AFTER; end++) {
             if (is_last)
-                seam = (struct seam){ .x = layers->layout->bounds.width };
+                seam = (struct seam){ layers->layout->bounds.width, NO_LINE };
             else if (!find_seam(layers, &layers->layers[i], end, &seam))
                 continue;
             if (!fits(&start, &seam, width) && last_layer > start_layer && last_layer < box_layer) {
@@ -105,9 +99,9 @@ static void stack_bands(const struct layout *layout, struct bands *bands)
 {
     VECTOR_EACH (band, bands) {
         band->top = INT_MAX;
-        for (int i = 0; i < band->seam.row_count; i++) {
-            band_cover(band - 1, band->seam.rows[i], 1);
-            band_cover(band, band->seam.rows[i], 1);
+        if (band->seam.row != NO_LINE) {
+            band_cover(band - 1, band->seam.row, 1);
+            band_cover(band, band->seam.row, 1);
         }
     }
     for (const struct box *box = layout->boxes; box < layout->boxes + layout->box_count; box++)
@@ -118,7 +112,7 @@ static void stack_bands(const struct layout *layout, struct bands *bands)
     int y = 0;
     VECTOR_EACH (band, bands) {
         band->top = MIN_OF(band->top, band->bottom);
-        y += band->seam.row_count;
+        y += seam_margin(&band->seam);
         band->shift = (struct point){ seam_margin(&band->seam) - band->seam.x, y - band->top };
         y += band->bottom - band->top;
     }
@@ -129,17 +123,12 @@ static struct point shifted(const struct band *band, struct point point)
     return (struct point){ point.x + band->shift.x, point.y + band->shift.y };
 }
 
-/* The way of the line on row y into band, or out of it if it runs back. The lines nest, so the top
- * one stays on top. */
-static void add_wrap(struct point_list *points, const struct band *band, int y, bool runs_back)
+/* The way of the line into band, or out of it if it runs back. */
+static void add_wrap(struct point_list *points, const struct band *band, bool runs_back)
 {
-    int from_bottom = 0;
-    while (band->seam.rows[band->seam.row_count - 1 - from_bottom] != y)
-        from_bottom++;
-    struct point leaving =
-        shifted(band - 1, (struct point){ band->seam.x + from_bottom * LINE_SPACING, y });
-    struct point entering = { from_bottom * LINE_SPACING, y + band->shift.y };
-    int between = band->top + band->shift.y - band->seam.row_count + from_bottom;
+    struct point leaving = shifted(band - 1, (struct point){ band->seam.x, band->seam.row });
+    struct point entering = { 0, band->seam.row + band->shift.y };
+    int between = band->top + band->shift.y - 1;
     struct point corners[] = { leaving, { leaving.x, between }, { entering.x, between }, entering };
     for (size_t i = 0; i < COUNT_OF(corners); i++)
         point_list_extend(points, corners[runs_back ? COUNT_OF(corners) - 1 - i : i]);
@@ -152,9 +141,9 @@ static void fold_wire(struct wire *wire, const struct bands *bands, struct arena
     for (int i = 0; i < wire->point_count; i++) {
         const struct band *goal = band_at(bands, wire->points[i].x);
         while (band < goal)
-            add_wrap(&points, ++band, wire->points[i].y, false);
+            add_wrap(&points, ++band, false);
         while (band > goal)
-            add_wrap(&points, band--, wire->points[i].y, true);
+            add_wrap(&points, band--, true);
         point_list_extend(&points, shifted(band, wire->points[i]));
     }
     wire_set_route(wire, arena, &points);

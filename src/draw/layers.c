@@ -206,7 +206,11 @@ static void add_path(struct builder *builder, int wire)
         VECTOR_PUSH(&layers->steps, add_link(builder, wire, vertex, own));
         vertex = own;
     }
-    VECTOR_PUSH(&layers->steps, add_link(builder, wire, vertex, leaf));
+    int last = add_link(builder, wire, vertex, leaf);
+    VECTOR_PUSH(&layers->steps, last);
+    /* Past its label a wire shares nothing, so that the label is its alone. */
+    if (has_own_vertex)
+        layers->links.items[last].strand = -1 - wire;
     int *steps = layers->steps.items;
     for (size_t a = first, b = layers->steps.count - 1; span->hub_end == AFTER && a < b; a++, b--) {
         int swapped = steps[a];
@@ -253,6 +257,17 @@ static void add_nets(struct builder *builder)
     VECTOR_FREE(&order);
 }
 
+static void gather_strands(const struct layers *layers, struct group links)
+{
+    struct keyed_list list = { 0 };
+    GROUP_EACH (link, links)
+        VECTOR_PUSH(&list, (struct keyed){ layers->links.items[*link].strand, *link });
+    keyed_sort(&list);
+    for (int i = 0; i < links.count; i++)
+        links.items[i] = list.items[i].item;
+    VECTOR_FREE(&list);
+}
+
 static void group_vertices_and_links(struct layers *layers)
 {
     int vertex_count = (int)layers->vertices.count, link_count = (int)layers->links.count;
@@ -269,6 +284,7 @@ static void group_vertices_and_links(struct layers *layers)
         keys[i] = layers->vertices.items[i].layer;
     struct group *vertices = groups_by_key(&layers->arena, keys, vertex_count, layers->layer_count);
     for (int i = 0; i < layers->layer_count; i++) {
+        gather_strands(layers, links[i]);
         layers->layers[i].links = links[i];
         layers->layers[i].vertices = vertices[i];
     }

@@ -31,17 +31,17 @@ struct vertex {
 
 struct link {
     int ends[2];
-    int ports[2];
-    int channel; /* The layer before it. */
-    int strand;  /* Links of one strand share their ports and their track. */
-    int wire;    /* One of those that use it. */
+    int ports[2], offsets[2]; /* The number of each, and how far into its vertex it lies. */
+    int channel;              /* The layer before it. */
+    int strand;               /* Links of one strand share their ports and their track. */
+    int wire;                 /* One of those that use it. */
     int tracks[2];
     int detour; /* Where it goes from the first track to the second, if they differ. */
 };
 
 struct layer {
     struct group vertices; /* In order. */
-    struct group links;    /* Of the channel after it. */
+    struct group links;    /* Of the channel after it, by strand. */
     bool holds_boxes;
     int start, depth;
     int track_count, first_track_at;
@@ -76,8 +76,11 @@ void layers_build(struct layers *layers);
 /* Orders each layer for few crossings, and then the ports of each vertex. */
 void layers_order(struct layers *layers, const struct layout *previous);
 void layers_remember(const struct layers *layers);
-/* Sizes the vertices and places them across the flow. */
+/* Also sizes the vertices across the flow. */
+void layers_pack_ports(struct layers *layers);
+/* Places them across the flow. */
 void layers_align(struct layers *layers);
+void layers_slide_ports(struct layers *layers);
 void layers_route_channels(struct layers *layers);
 /* Places the layers along the flow, and writes the layout's rectangles and routes into arena. */
 void layers_arrange(struct layers *layers, struct arena *arena);
@@ -88,5 +91,9 @@ void layers_free(struct layers *layers);
 /* Where a link meets the vertex at one of its ends, across the flow. */
 int link_across(const struct layers *layers, const struct link *link, int end);
 bool link_uses_lane(const struct layers *layers, const struct link *link);
+/* The room after a vertex in its layer. */
+int vertex_gap(const struct layers *layers, const struct vertex *vertex);
 /* The width of the label of a vertex, with its spaces; 0 without one. */
 int vertex_label_width(const struct layers *layers, const struct vertex *vertex);
+/* How far into the vertex its label starts, across the flow. */
+int vertex_label_offset(const struct layers *layers, const struct vertex *vertex);

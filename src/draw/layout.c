@@ -5,7 +5,7 @@
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24 };
 
 /* How much smaller a drawing must be to be worth wrapping, or turning after an edit. */
-#define FOLD_PENALTY 1.15
+#define FOLD_PENALTY 1.2
 #define TURN_PENALTY 1.6
 
 struct trial {
@@ -28,7 +28,9 @@ static double try_direction(struct trial *trial, enum layout_direction direction
     arena_clear(&trial->routes);
     layers->layout->direction = direction;
     layers->is_down = direction == LAYOUT_DOWN;
+    layers_pack_ports(layers);
     layers_align(layers);
+    layers_slide_ports(layers);
     layers_route_channels(layers);
     layers_arrange(layers, &trial->routes);
     double straight = views_needed(trial);

@@ -83,7 +83,7 @@ struct run_screen {
 };
 
 extern const struct action_group run_actions, run_steering_actions, log_actions, log_scroll_actions,
-    item_actions;
+    item_actions, prompt_actions;
 
 /* view.c */
 /* Takes in what has happened, now. */
