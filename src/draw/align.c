@@ -226,9 +226,7 @@ void layers_align(struct layers *layers)
     for (int round = 0; round < SLIDE_ROUNDS; round++)
         for (size_t i = 0; i < block_count; i++)
             slide_block(&aligner, aligner.roots.items[round % 2 ? i : block_count - 1 - i]);
-    VECTOR_EACH (vertex, &layers->vertices)
-        if (vertex->kind == VERTEX_LANE)
-            vertex->across = layers->breadth + 1 + vertex->owner;
+
     VECTOR_FREE(&aligner.roots);
     VECTOR_FREE(&aligner.list);
     free(extended);

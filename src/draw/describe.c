@@ -1,4 +1,6 @@
 /* From a workflow to boxes and wires that know their texts and how much room those need. */
+#include <string.h>
+
 #include "caption.h"
 #include "shape.h"
 
@@ -26,14 +28,28 @@ static const char *take_text(struct describer *describer)
     return text;
 }
 
+/* Long names tend to differ at their end, so it is the middle that goes. */
+static void shorten_title(struct describer *describer)
+{
+    struct buffer *text = &describer->text;
+    int room = describer->layout->zoom == ZOOM_BOXES ? WIDEST_TITLE : WIDEST_SMALL_TITLE;
+    int excess = bytes_width(text->bytes, text->size) - room;
+    if (excess <= 0)
+        return;
+    size_t head = bytes_fitting(text->bytes, text->size, room * 3 / 5);
+    size_t cut = bytes_fitting(text->bytes + head, text->size - head, excess + 2);
+    const char *ellipsis = glyph_text(describer->glyphs, GLYPH_ELLIPSIS);
+    buffer_splice(text, head, cut, ellipsis, strlen(ellipsis));
+}
+
 static int wanted_width(const struct layout *layout, const struct box *box)
 {
     int title = text_width(box->title), summary = text_width(box->summary);
     if (layout->zoom == ZOOM_DOTS)
         return 1;
     if (!box_is_framed(layout, box))
-        return MIN_OF(title, WIDEST_SMALL_TITLE) + 2;
-    return MAX_OF(MIN_OF(title, WIDEST_TITLE) + AROUND_TITLE,
+        return title + 2;
+    return MAX_OF(title + AROUND_TITLE,
                   CLAMP(summary, NARROWEST_SUMMARY, WIDEST_SUMMARY) + AROUND_SUMMARY);
 }
 
@@ -42,6 +58,7 @@ static void describe_node(struct describer *describer, const struct node *node, 
     struct box *box = &describer->layout->boxes[node->index];
     box->id = arena_text(&describer->layout->arena, node->id);
     caption_title(&describer->text, node, describer->glyphs);
+    shorten_title(describer);
     box->title = take_text(describer);
     caption_summary(&describer->text, node);
     box->summary = take_text(describer);

@@ -80,6 +80,7 @@ void layers_remember(const struct layers *layers);
 void layers_pack_ports(struct layers *layers);
 /* Places them across the flow. */
 void layers_align(struct layers *layers);
+/* Then puts the lanes beyond everything else. */
 void layers_slide_ports(struct layers *layers);
 void layers_route_channels(struct layers *layers);
 /* Places the layers along the flow, and writes the layout's rectangles and routes into arena. */

@@ -1,11 +1,12 @@
 /* Making a layout: the automatic drawing that fits the view best, then the user's own places. */
 #include "layers.h"
 #include "place.h"
+#include "reroute.h"
 
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24 };
 
 /* How much smaller a drawing must be to be worth wrapping, or turning after an edit. */
-#define FOLD_PENALTY 1.2
+#define FOLD_PENALTY 1.1
 #define TURN_PENALTY 1.6
 
 struct trial {
@@ -63,14 +64,16 @@ static void choose_direction(struct trial *trial, const struct layout *previous)
         try_direction(trial, first, true);
 }
 
-static void mark_loop_labels(struct layout *layout, enum glyph_set glyphs)
+/* A mark on its own is not worth a layer: it goes wherever there is room in the end. */
+static void mark_loops(struct layout *layout, enum glyph_set glyphs, bool is_laid_out)
 {
     const char *mark = glyph_text(glyphs, GLYPH_LOOP);
     for (int i = 0; i < layout->wire_count && layout->zoom == ZOOM_BOXES; i++) {
         struct wire *wire = &layout->wires[i];
-        if (wire->is_loop)
-            wire->label =
-                wire->label ? arena_format(&layout->arena, "%s %s", mark, wire->label) : mark;
+        if (wire->is_loop && wire->label && !is_laid_out)
+            wire->label = arena_format(&layout->arena, "%s %s", mark, wire->label);
+        else if (wire->is_loop && !wire->label && (is_laid_out || wire->from == wire->to))
+            wire->label = mark;
     }
 }
 
@@ -85,7 +88,7 @@ struct layout *layout_new(const struct workflow *workflow, const struct layout_o
     layout->zoom = options->zoom;
     layout_describe(layout, workflow, options->glyphs);
     layers_rank(&trial.layers);
-    mark_loop_labels(layout, options->glyphs);
+    mark_loops(layout, options->glyphs, false);
     layers_build(&trial.layers);
     layers_order(&trial.layers, options->previous);
     if (options->direction == LAYOUT_FITTING)
@@ -99,6 +102,9 @@ struct layout *layout_new(const struct workflow *workflow, const struct layout_o
     arena_clear(&trial.routes);
     if (has_places(layout))
         layout_apply_places(layout);
+    mark_loops(layout, options->glyphs, true);
+    layout_place_labels(layout, WORK_IN_A_FRAME);
+    layout_measure_bounds(layout);
     return layout;
 }
 

@@ -49,18 +49,30 @@ static void use_positions(struct orderer *orderer, const int *positions)
     }
 }
 
-/* Depth first, in the order of the file, with vertices that have no links last. */
+enum { ROOT_OF_FLOW, ROOT_OF_DATA, ROOT_ALONE, NO_ROOT };
+
+static int root_class(const struct orderer *orderer, int vertex)
+{
+    const struct layers *layers = orderer->layers;
+    struct group out = layers->links_at[AFTER][vertex];
+    if (orderer->vertices[vertex].kind == VERTEX_LANE || orderer->neighbours[BEFORE][vertex].count)
+        return NO_ROOT;
+    if (!out.count)
+        return ROOT_ALONE;
+    int wire = layers->links.items[out.items[0]].wire;
+    return layers->layout->wires[wire].kind == WIRE_DATA ? ROOT_OF_DATA : ROOT_OF_FLOW;
+}
+
+/* Depth first, in the order of the file, with the main flow first. */
 static void order_as_written(struct orderer *orderer)
 {
     struct layers *layers = orderer->layers;
     int *filled = NEW_ARRAY(int, layers->layer_count + 1);
     bool *is_seen = NEW_ARRAY(bool, layers->vertices.count + 1);
     struct int_list stack = { 0 };
-    for (int takes_lone = 0; takes_lone < 2; takes_lone++) {
+    for (int class = ROOT_OF_FLOW; class < NO_ROOT; class ++) {
         for (int root = 0; root < (int)layers->vertices.count; root++) {
-            if (orderer->vertices[root].kind != VERTEX_LANE &&
-                !orderer->neighbours[BEFORE][root].count &&
-                (takes_lone || orderer->neighbours[AFTER][root].count))
+            if (root_class(orderer, root) == class)
                 VECTOR_PUSH(&stack, root);
             while (stack.count) {
                 int vertex = stack.items[--stack.count];

@@ -186,7 +186,7 @@ void layout_apply_places(struct layout *layout)
     }
     crowd_free(crowd);
     crowd_free(moved);
-    reroute_around(layout, has_moved, WORK_WHEN_PLACED, &layout->arena);
+    reroute_around(layout, has_moved, WORK_IN_A_SECOND, &layout->arena);
     free(has_moved);
 }
 
@@ -227,7 +227,7 @@ void layout_move_node(struct layout *layout, size_t node, struct point corner)
         has_moved[node] = box->rect.x != before.x || box->rect.y != before.y;
         crowd_free(others);
     }
-    reroute_around(layout, has_moved, WORK_WHILE_DRAGGING, &layout->drag.arena);
+    reroute_around(layout, has_moved, WORK_IN_A_FRAME, &layout->drag.arena);
     free(has_moved);
 }
 

@@ -97,7 +97,7 @@ void layers_pack_ports(struct layers *layers)
 static int most_breadth(const struct layers *layers, const struct vertex *vertex)
 {
     struct group layer = layers->layers[vertex->layer].vertices;
-    int end = layers->breadth;
+    int end = layers->breadth + lead_out(layers, vertex, BEFORE);
     if (!vertex_is_framed(layers, vertex))
         return vertex->breadth;
     if (vertex->position + 1 < layer.count)
@@ -157,5 +157,10 @@ void layers_slide_ports(struct layers *layers)
         slide_side(layers, box, BEFORE, most, &ports);
         slide_side(layers, box, AFTER, most, &ports);
     }
+    VECTOR_EACH (vertex, &layers->vertices)
+        layers->breadth = MAX_OF(layers->breadth, vertex->across + vertex->breadth);
+    VECTOR_EACH (vertex, &layers->vertices)
+        if (vertex->kind == VERTEX_LANE)
+            vertex->across = layers->breadth + 1 + vertex->owner;
     VECTOR_FREE(&ports);
 }

@@ -5,6 +5,7 @@
 enum {
     MOST_DISPUTES = 8,
     MOST_LABEL_SPOTS = 200,
+    MOST_LABEL_TILES = 64,
     NARROWEST_LABEL = 6,
 };
 
@@ -93,6 +94,18 @@ static void place_label(struct terrain *terrain, struct wire *wire)
     }
     wire->label_rect = spot;
     terrain_add_label(terrain, wire_label_room(wire));
+}
+
+void layout_place_labels(struct layout *layout, int64_t most_work)
+{
+    struct terrain terrain = { .layout = layout };
+    for (int i = 0; i < layout->wire_count && terrain.work < most_work; i++) {
+        if (terrain.tile_count > MOST_LABEL_TILES)
+            terrain_clear(&terrain);
+        if (layout->wires[i].label && !layout->wires[i].label_rect.width)
+            place_label(&terrain, &layout->wires[i]);
+    }
+    terrain_clear(&terrain);
 }
 
 /* Short wires first: they have the fewest good ways. */
