@@ -6,6 +6,7 @@
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
     X(check)                                                                                       \
+    X(graph)                                                                                       \
     X(trust)                                                                                       \
     X(runs)                                                                                        \
     X(inbox)                                                                                       \

@@ -68,7 +68,7 @@ static void decide(struct focus *focus, enum decision decision, const char *text
         app_say(screen->app, ROLE_WARNING, "Keys that were typed ahead decide nothing");
         return;
     }
-    if (prompt_decide(screen->run, focus->prompt, decision, text, &error)) {
+    if (run_decide(screen->run, focus->prompt, decision, text, &error)) {
         app_say(screen->app, ROLE_SUCCESS, "%s %s", deeds[decision], focus->prompt->node);
         app_close(screen->app, focus);
     } else {
