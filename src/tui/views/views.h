@@ -3,7 +3,7 @@
 
 #include "../app.h"
 
-extern const struct view_type design_view, start_view;
+extern const struct view_type design_view, run_view_type, runs_view, inbox_view, start_view;
 
 /* By view_id. */
 extern const struct view_type *const view_types[VIEW_COUNT];
