@@ -8,13 +8,16 @@
 #define CHOICE_WIDTH 64
 #define TEXT_WIDTH 100
 #define MOST_OPTIONS 6
+#define SLIVER_WIDTH 8
 
 struct area dialog_frame(struct area area, int width, int height, const char *title)
 {
     width = MIN_OF(width + 4, area.width - (area.width > 40 ? 2 : 0));
     height = MIN_OF(height + 2, area.height);
     int x = (area.width - width) / 2, y = (area.height - height) / 3;
-    area_fill(area_part(area, x - 1, y, width + 2, height), ROLE_TEXT);
+    /* Slivers of what lies behind would only be clutter. */
+    int margin = x < SLIVER_WIDTH ? SLIVER_WIDTH : 1;
+    area_fill(area_part(area, x - margin, y, width + 2 * margin, height), ROLE_TEXT);
     struct area box = area_part(area, x, y, width, height);
     area_frame(box, LINE_LIGHT, STYLE(ROLE_BORDER_FOCUSED));
     int end = area_text(box, 2, 0, " ", STYLE(ROLE_TEXT));

@@ -33,6 +33,7 @@ void editor_free(struct editor *editor)
     VECTOR_FREE(&editor->changes);
     buffer_free(&editor->text);
     editor->cursor = 0;
+    editor->is_in_word = false;
 }
 
 static void editor_splice(struct editor *editor, size_t offset, size_t removed, const char *text)

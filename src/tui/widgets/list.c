@@ -120,8 +120,9 @@ void scroll_bar_draw(struct area area, size_t top, size_t count)
     size_t start = MIN_OF(top, count - height) * (height - size) / (count - height);
     for (size_t y = 0; y < height; y++) {
         bool is_thumb = y >= start && y < start + size;
-        area_put_glyph(area, area.width - 1, (int)y, is_thumb ? GLYPH_BAR_FULL : GLYPH_BAR_EMPTY,
-                       STYLE(ROLE_BORDER));
+        area_text(area, area.width - 1, (int)y,
+                  is_thumb ? glyph_line(area.grid->glyphs, LINE_HEAVY, SIDE_UP | SIDE_DOWN) : " ",
+                  STYLE(ROLE_ACCENT));
     }
 }
 
