@@ -5,6 +5,7 @@
 
 #define COMMANDS(X)                                                                                \
     X(run)                                                                                         \
+    X(batch)                                                                                       \
     X(check)                                                                                       \
     X(graph)                                                                                       \
     X(trust)                                                                                       \
@@ -23,7 +24,8 @@
     X(resume)                                                                                      \
     X(rerun)                                                                                       \
     X(cancel)                                                                                      \
-    X(prune)
+    X(prune)                                                                                       \
+    X(mcp)
 
 #define DECLARE_COMMAND(name) extern const struct command name##_command;
 COMMANDS(DECLARE_COMMAND)

@@ -78,7 +78,7 @@ int outcome_report(const struct invocation *invocation, const struct run_view *v
     if (invocation_has(invocation, "json")) {
         if (outcome_print_json(invocation, view) != EXIT_OK)
             return EXIT_REFUSED;
-    } else if (!outcome_print_output(view, &error)) {
+    } else if (!invocation_has(invocation, "output") && !outcome_print_output(view, &error)) {
         return command_refuse(invocation, &error);
     }
     return status_exit_code(view->header.status);

@@ -233,6 +233,16 @@ static void launch_check_options(struct launch *launch, const struct launch_opti
         problems_take(&launch->problems, &error);
 }
 
+static void problems_drop_places(struct problems *problems, const char *file)
+{
+    VECTOR_EACH (problem, problems) {
+        if (text_equal(problem->pos.file, file)) {
+            free((char *)problem->pos.file);
+            problem->pos = NOWHERE;
+        }
+    }
+}
+
 bool launch_check(struct launch *launch, const struct launch_options *options)
 {
     if (launch->is_partial && launch->is_trusted)
@@ -246,6 +256,8 @@ bool launch_check(struct launch *launch, const struct launch_options *options)
         problems_take(&launch->problems, &error);
     if (options)
         launch_check_options(launch, options);
+    if (launch->is_generated)
+        problems_drop_places(&launch->problems, launch->workflow->source->pos.file);
     problems_sort(&launch->problems);
     return !problems_error_count(&launch->problems);
 }

@@ -7,7 +7,6 @@
 #include "process_fields.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
-#include "weir/services/http.h"
 #include "weir/services/sandbox.h"
 
 #define LIMIT_FIELD(name, default_value, text)                                                     \
@@ -73,22 +72,9 @@ struct sandbox_work {
     struct sandbox_run *run;
 };
 
-/* NULL if it is absent or blank. */
-static const char *config_trimmed(struct arena *arena, const struct json *config, const char *key)
-{
-    const char *text = json_get_text(config, key);
-    return text_is_blank(text) ? NULL : arena_adopt(arena, text_trimmed(text), free);
-}
-
 static bool is_expanded_later(const char *text)
 {
     return text && strstr(text, "${");
-}
-
-static bool check_address(const char *url, struct error *error)
-{
-    return !url || url_is_web(url) ||
-           error_set(error, ERROR_INVALID, "sandbox_url must begin with http:// or https://");
 }
 
 static void sandbox_describe(const struct node *node, struct buffer *out)
@@ -127,17 +113,16 @@ static void sandbox_validate(const struct node *node, struct problems *problems)
 {
     struct arena arena = { 0 };
     struct error error = { 0 };
-    const char *language = config_trimmed(&arena, node->config, "language");
-    const char *url = config_trimmed(&arena, node->config, "sandbox_url");
+    struct sandbox_job job = sandbox_job_of_config(&arena, node->config);
     const struct json *packages = json_get(node->config, "python_packages");
-    if (!language && json_get(node->config, "language"))
+    if (!*job.language && json_get(node->config, "language"))
         refuse_key(problems, node, "language", "may not be blank");
-    if (!is_expanded_later(url) && !check_address(url, &error))
+    if (!is_expanded_later(job.url) && !sandbox_check_address(&job, &error))
         error_place(&error, node_config_pos(node, "sandbox_url"));
     problems_take(problems, &error);
-    if (packages && !is_expanded_later(language) && !text_equal(language, "python"))
+    if (packages && !is_expanded_later(job.language) && !text_equal(job.language, "python"))
         refuse_key(problems, node, "python_packages", "needs language: python");
-    else if (json_first(packages) && text_equal(json_get_text(node->config, "version"), "*"))
+    else if (json_first(packages) && text_equal(job.version, "*"))
         refuse_key(problems, node, "python_packages",
                    "needs the version of the runtime that has them, not *");
     validate_dataset(node, problems);
@@ -156,8 +141,8 @@ static void sandbox_needs(const struct workflow *workflow UNUSED, const struct n
         { "output", NEED_OUTPUT_FILE },
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
-        const char *name = config_trimmed(needs->arena, node->config, keys[i].key);
-        if (name)
+        const char *name = json_get_text(node->config, keys[i].key);
+        if (!text_is_blank(name))
             need_add_at(needs, node, keys[i].key, (struct need){ keys[i].type, .name = name });
     }
     if (text_is_blank(json_get_text(node->config, "sandbox_url")))
@@ -165,33 +150,13 @@ static void sandbox_needs(const struct workflow *workflow UNUSED, const struct n
                     (struct need){ NEED_PROGRAM, .name = "bwrap", .is_optional = true });
 }
 
-static struct sandbox_job job_of_config(struct arena *arena, const struct json *config)
-{
-    const char *version = config_trimmed(arena, config, "version");
-    const char *language = config_trimmed(arena, config, "language");
-    return (struct sandbox_job){
-        .url = config_trimmed(arena, config, "sandbox_url"),
-        .language = language ? language : "",
-        .version = version ? version : "*",
-        .args = json_get(config, "args"),
-        .compile = { json_integer(json_get(config, "compile_timeout"), 0),
-                     json_integer(json_get(config, "compile_cpu_time"), 0),
-                     json_integer(json_get(config, "compile_memory_limit"), 0) },
-        .run = { json_integer(json_get(config, "run_timeout"), 0),
-                 json_integer(json_get(config, "run_cpu_time"), 0),
-                 json_integer(json_get(config, "run_memory_limit"), 0) },
-        .output_bytes = json_integer(json_get(config, "output_limit"), 0),
-        .processes = json_integer(json_get(config, "process_limit"), 0),
-    };
-}
-
 static void sandbox_probe(const struct workflow *workflow, const struct node *node,
                           const struct json *config, struct problems *problems)
 {
     struct arena arena = { 0 };
     struct error error = { 0 };
-    struct sandbox_job job = job_of_config(&arena, config);
-    if (!node->runs_on && !(check_address(job.url, &error) && sandbox_check(&job, &error)))
+    struct sandbox_job job = sandbox_job_of_config(&arena, config);
+    if (!node->runs_on && !sandbox_check(&job, &error))
         error_place(&error, node_config_pos(node, job.url ? "sandbox_url" : "language"));
     problems_take(problems, &error);
     /* An earlier step may yet write the dataset. */
@@ -306,7 +271,7 @@ static void sandbox_start(struct task *task)
 {
     struct sandbox_work *work = task->work = NEW(struct sandbox_work);
     struct error error = { 0 };
-    struct sandbox_job job = job_of_config(&work->arena, task->config);
+    struct sandbox_job job = sandbox_job_of_config(&work->arena, task->config);
     job.most_at_once = sandbox_local_width(task);
     job.watchdog = task->watchdog;
     job.on_output = json_get(task->config, "target_column") ? NULL : log_output;

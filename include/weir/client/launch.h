@@ -7,10 +7,11 @@
 
 /* A workflow with what is known of its origin. A zeroed one is empty. */
 struct launch {
-    struct workflow *workflow;    /* Owned. NULL if the file could not be read at all. */
-    struct problems problems;     /* Sorted. */
-    char *trust_key;              /* See store/trust.h; NULL for a workflow without a file. */
-    bool is_trusted;              /* Set it to trust this launch alone, as --trust does. */
+    struct workflow *workflow; /* Owned. NULL if the file could not be read at all. */
+    struct problems problems;  /* Sorted. */
+    char *trust_key;           /* See store/trust.h; NULL for a workflow without a file. */
+    bool is_trusted;           /* Set it to trust this launch alone, as --trust does. */
+    bool is_generated; /* Set it if nobody wrote the text, so that problems name no place in it. */
     struct text_list trust_needs; /* What it will do that needs trust. */
     struct json *inputs;          /* Typed, with defaults; set by launch_check. */
 

@@ -48,6 +48,10 @@ struct sandbox_job {
     void *context;
 };
 
+/* Where, in what language and under which limits, from a code-sandbox node's typed config. */
+struct sandbox_job sandbox_job_of_config(struct arena *arena, const struct json *config);
+bool sandbox_check_address(const struct sandbox_job *job, struct error *error);
+
 struct sandbox *sandbox_new(struct loop *loop);
 /* Every run must be over or cancelled. */
 void sandbox_free(struct sandbox *sandbox);

@@ -101,5 +101,5 @@ void sandbox_finish(struct sandbox_run *run, struct sandbox_outcome outcome)
 
 bool sandbox_check(const struct sandbox_job *job, struct error *error)
 {
-    return backend_of(job)->check(job, error);
+    return sandbox_check_address(job, error) && backend_of(job)->check(job, error);
 }
