@@ -147,7 +147,7 @@ def test_tokens_are_priced_against_the_budget(weir, provider):
 
 def test_a_reply_shows_in_the_log_while_it_is_written_and_can_be_cancelled(weir):
     reply = openai_reply(Turn("First line\nand the rest"), True)
-    with MockModel(changed(reply, stall_at=reply.body.index("he re"))) as model:
+    with MockModel(changed(reply, stall_at=reply.body.rindex("data: {"))) as model:
         weir.run(flow(agent(model, prompt="Go")), "--detach")
         wait_until(lambda: "First line" in logs(weir))
         weir("cancel", "last")

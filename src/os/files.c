@@ -201,6 +201,12 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
            error_from_errno(error, "cannot write %s", to);
 }
 
+bool file_is_regular(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+}
+
 bool file_exists(const char *path)
 {
     struct stat facts;

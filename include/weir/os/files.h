@@ -37,6 +37,8 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
 bool path_sync(const char *path);
 bool file_hash(const char *path, struct hash *hash, struct error *error);
 bool file_exists(const char *path);
+/* As file_exists, but no pipe or device, which could keep a reader waiting for ever. */
+bool file_is_regular(const char *path);
 /* Writes everything, waiting if the descriptor is non-blocking. False leaves errno set. */
 bool fd_write_all(int fd, const void *bytes, size_t size);
 

@@ -1,5 +1,7 @@
 #include "conversation.h"
 
+#include <string.h>
+
 #include "../service_task.h"
 #include "weir/services/chat.h"
 
@@ -45,7 +47,8 @@ static bool conversation_add_message(struct conversation *conversation,
 }
 
 /* The prompt stands in for the messages, so only the node's own past is sent before it. A prompt
- * that was said already would tell the model nothing; then the new messages are its turn. */
+ * that was said already and quotes nothing new would tell the model nothing; then the new messages
+ * are its turn. */
 static bool conversation_from_prompt(struct conversation *conversation, const struct task *task,
                                      const char *prompt, struct error *error)
 {
@@ -61,8 +64,12 @@ static bool conversation_from_prompt(struct conversation *conversation, const st
     if (was_said &&
         !messages_write(&conversation->news, &task->inputs, task_first_new_message(task), error))
         return false;
-    if (!conversation->news.size)
+    char *heard = text_trimmed(buffer_text(&conversation->news));
+    if (strstr(prompt, heard)) {
+        buffer_truncate(&conversation->news, 0);
         buffer_add_text(&conversation->news, prompt);
+    }
+    free(heard);
     const char *news = buffer_text(&conversation->news);
     buffer_add_text(&conversation->labelled, news);
     json_append(conversation->turns, chat_turn_new("user", news));

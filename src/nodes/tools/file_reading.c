@@ -161,7 +161,7 @@ static struct json *load_file(struct tool_call *call)
     const char *path = workspace_path(call, name, PATH_READ);
     struct buffer bytes = { 0 };
     struct json *result = NULL;
-    if (!path || !file_exists(path))
+    if (!path || !file_is_regular(path))
         error_set(&call->error, ERROR_NOT_FOUND, "%s is not a file", name);
     else if (file_read(path, LOAD_LIMIT, &bytes, &call->error))
         result = present_file(call, name, &bytes);

@@ -77,7 +77,7 @@ static const char *skill_read(struct arena *arena, const char *workflow_folder,
     const char *folder = joined(arena, workflow_folder, skill_folder);
     const char *path = joined(arena, folder, name), *text = NULL;
     struct buffer bytes = { 0 };
-    if (!path_is_inside(folder, path) || !file_exists(path))
+    if (!path_is_inside(folder, path) || !file_is_regular(path))
         error_set(error, ERROR_NOT_FOUND, "the skill has no file %s", name);
     else if (file_read(path, TOOL_FILE_LIMIT, &bytes, error))
         text =
@@ -186,7 +186,7 @@ static bool gathering_visit(struct walk *walk, const char *path, const struct st
 {
     struct gathering *gathering = walk->context;
     struct need_list *needs = gathering->needs;
-    if (!S_ISDIR(facts->st_mode) && file_exists(path))
+    if (!S_ISDIR(facts->st_mode) && file_is_regular(path))
         VECTOR_PUSH(needs, (struct need){
                                NEED_FILE, .pos = gathering->pos,
                                .name = arena_text(needs->arena, path + gathering->prefix_size) });

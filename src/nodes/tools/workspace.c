@@ -62,8 +62,8 @@ const char *workspace_read(struct tool_call *call, const char *path, const char 
 {
     struct buffer bytes = { 0 }, text = { 0 };
     bool is_read =
-        (file_exists(path) || error_set(&call->error, ERROR_NOT_FOUND, "%s is not a file",
-                                        workspace_name(call, path))) &&
+        (file_is_regular(path) || error_set(&call->error, ERROR_NOT_FOUND, "%s is not a file",
+                                            workspace_name(call, path))) &&
         file_read(path, TOOL_FILE_LIMIT, &bytes, &call->error) &&
         buffer_recode(&bytes, encoding, NULL, &call->error);
     utf8_repair(&text, buffer_text(&bytes), bytes.size);
