@@ -10,13 +10,16 @@
 #define IMPORT_TIMEOUT_MS 120000
 
 /* The current folder leaves sys.path first, or a file there could shadow what the modules import.
- */
+ * Reads are unbuffered, so that they take nothing of the first request. */
 static const char bootstrap[] =
     "import sys\n"
     "sys.path[:] = filter(None, sys.path)\n"
     "for name, size in zip(sys.argv[2::2], sys.argv[3::2]):\n"
     "    module = sys.modules[name] = type(sys)(name)\n"
-    "    exec(compile(sys.stdin.buffer.read(int(size)), '<weir>', 'exec'), vars(module))\n"
+    "    source = b''\n"
+    "    while len(source) < int(size):\n"
+    "        source += sys.stdin.buffer.raw.read(int(size) - len(source)) or sys.exit(1)\n"
+    "    exec(compile(source, '<weir>', 'exec'), vars(module))\n"
     "sys.path.insert(0, sys.argv[1])\n"
     "del sys.argv[1:]\n"
     "module.main()\n";
