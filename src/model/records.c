@@ -54,7 +54,7 @@ struct json *record_data(const struct record *record)
     return data ? json_copy(data) : payload_parse(record->body);
 }
 
-void state_set_below(struct json *member, const struct json *step, const struct json *value)
+static void state_set_below(struct json *member, const struct json *step, const struct json *value)
 {
     for (; step; step = json_next(step)) {
         if (json_type(member) != JSON_OBJECT)

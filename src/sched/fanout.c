@@ -9,6 +9,8 @@
 #include "visit.h"
 
 #define ITEM_LIMIT 10000000
+/* Items that end at once, as reused ones do, would otherwise all be recorded in one step. */
+#define RECORDS_PER_STEP 4096
 
 static bool has_items(const struct sched *sched, const struct node *node)
 {
@@ -178,6 +180,21 @@ static bool fanout_has_more(struct fanout *fanout)
     return fanout->next < fanout->statuses.count && !fanout_has_failed(fanout);
 }
 
+static void fanout_start_next(struct visit *visit)
+{
+    struct sched *sched = visit->scope->sched;
+    struct fanout *fanout = visit->fanout;
+    if (HASH_COUNT(visit->attempts) >= (unsigned)fanout->parallel || !visit_may_start(visit))
+        return;
+    if (sched->output->records.count >= sched->step_start + RECORDS_PER_STEP) {
+        visit_send_errand(visit, ERRAND_NEXT_STEP,
+                          (struct effect){ .type = EFFECT_WAKE, .time_ms = sched->now_ms });
+        return;
+    }
+    visit_remind(visit);
+    attempt_start(visit, (int32_t)fanout->next);
+}
+
 void fanout_advance(struct visit *visit)
 {
     struct fanout *fanout = visit->fanout;
@@ -190,10 +207,7 @@ void fanout_advance(struct visit *visit)
     } else if (!fanout->is_open) {
         fanout_open(visit);
     } else if (fanout_has_more(fanout)) {
-        if (HASH_COUNT(visit->attempts) >= (unsigned)fanout->parallel || !visit_may_start(visit))
-            return;
-        visit_remind(visit);
-        attempt_start(visit, (int32_t)fanout->next);
+        fanout_start_next(visit);
     } else if (!visit->attempts) {
         fanout_collect(visit);
     }

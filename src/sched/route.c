@@ -43,11 +43,29 @@ static void route_mark_fired(struct visit *visit, const struct edge *edge, struc
         turn_break(visit->run->turn, edge);
 }
 
-static void route_mark_edges(struct visit *visit)
+/* Settles the edges that did not fire. Returns the visit as a set, if it has cut any off. */
+static struct origins *route_cut_off(struct visit *visit)
 {
     const struct node *node = visit->run->node;
     bool stops = visit_outcome(visit) != EDGE_ON_SUCCESS;
     struct origins *own = stops ? origins_of((int32_t)node->index, visit->id) : NULL;
+    bool has_cut = false;
+    for (size_t i = 0; i < node->out.count; i++) {
+        struct edge_run *run = &visit->scope->edges[node->out.items[i]->index];
+        origins_assign(&run->cut_by, NULL);
+        if (stops && !run->fires_now)
+            edge_cut_off(visit->scope, node->out.items[i], own);
+        has_cut |= run->cut_by != NULL;
+    }
+    if (!has_cut)
+        origins_assign(&own, NULL);
+    return own;
+}
+
+static void route_mark_edges(struct visit *visit)
+{
+    const struct node *node = visit->run->node;
+    struct origins *own = route_cut_off(visit);
     struct origins_list sets = { 0 };
     origins_list_add(&sets, visit->handles);
     origins_list_add(&sets, own);
@@ -55,11 +73,8 @@ static void route_mark_edges(struct visit *visit)
     for (size_t i = 0; i < node->out.count; i++) {
         const struct edge *edge = node->out.items[i];
         struct edge_run *run = &visit->scope->edges[edge->index];
-        origins_assign(&run->cut_by, NULL);
         if (run->fires_now && edge->trigger)
             route_mark_fired(visit, edge, edge->on == EDGE_ON_ANY ? visit->handles : with_own);
-        else if (!run->fires_now && stops)
-            edge_cut_off(visit->scope, edge, own);
         run->streak = run->fires_now || run->is_capped_now ? run->streak + run->fires_now : 0;
         run->fires_now = run->is_capped_now = false;
     }

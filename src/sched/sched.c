@@ -161,6 +161,7 @@ void sched_begin(struct sched *sched, int64_t time_ms, struct sched_output *outp
 {
     sched->now_ms = time_ms;
     sched->output = output;
+    sched->step_start = output->records.count;
 }
 
 void sched_finish(struct sched *sched)
@@ -196,7 +197,7 @@ static void on_errand_ended(struct visit *visit, const struct event *event)
         fanout_finish_opening(visit, event);
     else if (errand == ERRAND_RESULTS)
         fanout_finish_collecting(visit, event->result);
-    else
+    else if (errand != ERRAND_NEXT_STEP)
         route_finish_call(visit, errand, event->result);
 }
 
@@ -220,13 +221,16 @@ static void on_task_ended(struct sched *sched, const struct event *event)
     }
 }
 
-static void on_wake(struct sched *sched, struct task_id task)
+static void on_wake(struct sched *sched, const struct event *event)
 {
+    struct task_id task = event->task;
     struct scope *scope = scope_find(sched, task.scope);
     struct visit *visit = visit_find(sched, task.visit);
     struct attempt *attempt = attempt_find(visit, task.item);
     if (attempt && attempt->phase == ATTEMPT_DELAYED && attempt->id.attempt == task.attempt)
         attempt_schedule(attempt);
+    else if (visit && !task.attempt && visit->errand == ERRAND_NEXT_STEP)
+        on_errand_ended(visit, event);
     else if (visit && !task.attempt)
         gate_watch_deadline(visit);
     else if (scope && !task.visit)
@@ -261,7 +265,7 @@ static void sched_handle(struct sched *sched, const struct event *event)
         prompt_decide(sched, event);
         break;
     case EVENT_WAKE:
-        on_wake(sched, event->task);
+        on_wake(sched, event);
         break;
     case EVENT_PAUSE:
         sched->is_paused = true;

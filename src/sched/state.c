@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "index.h"
 #include "state_keys.h"
 #include "visit.h"
 #include "writers.h"
@@ -10,9 +11,8 @@
 
 struct state {
     int32_t owner;
-    struct json *value;
-    struct map members; /* Those of value, since a state may have a key for each node. */
-    size_t size;        /* Roughly, as JSON. */
+    struct index root;
+    size_t size; /* Roughly, as JSON. */
     struct writers writers;
     struct arena sites;
 };
@@ -30,16 +30,14 @@ static size_t json_weight(const struct json *value)
 struct state *state_new(int32_t owner, struct json *value)
 {
     struct state *state = NEW(struct state);
-    *state = (struct state){ .owner = owner, .value = value, .size = json_weight(value) };
-    JSON_EACH (member, value)
-        map_put(&state->members, json_key(member), member);
+    *state = (struct state){ .owner = owner, .root.value = value, .size = json_weight(value) };
     return state;
 }
 
 void state_free(struct state *state)
 {
-    json_free(state->value);
-    map_free(&state->members, NULL);
+    json_free(state->root.value);
+    index_clear(&state->root);
     writers_clear(&state->writers);
     arena_clear(&state->sites);
     free(state);
@@ -47,7 +45,7 @@ void state_free(struct state *state)
 
 const struct json *state_value(const struct state *state)
 {
-    return state->value;
+    return state->root.value;
 }
 
 int32_t state_owner(const struct state *state)
@@ -63,21 +61,13 @@ const struct site *state_add_site(struct state *state, const struct site *outer,
     return site;
 }
 
-static const struct json *state_at(const struct state *state, const struct json *path)
+struct json *state_extract(struct state *state, const struct json *paths)
 {
-    const struct json *step = json_first(path);
-    const struct json *value = map_get(&state->members, json_text(step, ""));
-    while (value && (step = json_next(step)))
-        value = json_get(value, json_text(step, ""));
-    return value;
-}
-
-struct json *state_extract(const struct state *state, const struct json *paths)
-{
-    struct json *object = json_new_object();
+    struct index extract = { .value = json_new_object() };
     JSON_EACH (path, paths)
-        state_set_below(object, json_first(path), state_at(state, path));
-    return object;
+        index_set(&extract, path, index_get(&state->root, path));
+    index_clear(&extract);
+    return extract.value;
 }
 
 struct json *changes_add(struct json *changes, const char *outer_key, const char *key,
@@ -154,12 +144,12 @@ static bool report_conflict(const struct json *path, const struct writer *rival,
 static bool state_sift(const struct scope *scope, const struct node *node, struct json *changes,
                        struct json *same, struct error *error)
 {
-    const struct state *state = scope->state;
+    struct state *state = scope->state;
     size_t size = state->size;
     for (struct json *change = json_first(changes), *next; change; change = next) {
         next = json_next(change);
         struct json *path = json_get(change, "path");
-        const struct json *before = state_at(state, path), *after = json_get(change, "value");
+        const struct json *before = index_get(&state->root, path), *after = json_get(change, "value");
         if (before && json_equal(before, after)) {
             json_append(same, json_detach(change, path));
             json_free(json_detach(changes, change));
@@ -236,15 +226,8 @@ bool state_assign(struct names *names, struct assignments assignments, const cha
 
 static void state_set(struct state *state, const struct json *path, const struct json *value)
 {
-    const struct json *step = json_first(path);
-    const char *key = json_text(step, "");
-    state->size += json_weight(value) - json_weight(state_at(state, path));
-    struct json *member = map_get(&state->members, key);
-    if (!member) {
-        member = json_add(state->value, key, NULL);
-        map_put(&state->members, key, member);
-    }
-    state_set_below(member, json_next(step), value);
+    state->size += json_weight(value) - json_weight(index_get(&state->root, path));
+    index_set(&state->root, path, value);
 }
 
 /* What a visit wrote stays written when a resume takes the visit back. */

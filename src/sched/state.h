@@ -38,6 +38,6 @@ bool state_write(struct scope *scope, struct visit *visit, const char *cause, st
 bool state_assign(struct names *names, struct assignments assignments, const char *cause,
                   struct error *error);
 /* What is now at each of these paths, in an object for the caller to free. */
-struct json *state_extract(const struct state *state, const struct json *paths);
+struct json *state_extract(struct state *state, const struct json *paths);
 
 void state_apply_changed(struct sched *sched, const struct record *record);

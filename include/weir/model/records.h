@@ -194,5 +194,3 @@ struct json *record_data(const struct record *record);
 
 /* Applies a list of {"path": ["a", "b"], "value": V}, making objects along each path. */
 void state_apply_changes(struct json *state, const struct json *changes);
-/* Copies value to the place below member that step, and the steps after it, lead to. */
-void state_set_below(struct json *member, const struct json *step, const struct json *value);

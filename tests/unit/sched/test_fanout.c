@@ -22,6 +22,24 @@ TEST(no_item_starts_after_max_failures)
     world_close(&world);
 }
 
+TEST(many_items_are_spread_over_steps)
+{
+    struct buffer yaml = { 0 };
+    buffer_add_text(&yaml, "nodes: [{@a, parallel: 9000, each: '[0");
+    for (int i = 1; i < 5000; i++)
+        buffer_format(&yaml, ",%d", i);
+    buffer_add_text(&yaml, "]'}]");
+    struct world world = { .jobs = 9000 };
+    world_open(&world, buffer_text(&yaml));
+    world_step(&world);
+    assert_in_range(world.started.count, 1, 4999);
+    world_settle(&world);
+    assert_int_equal(world.started.count, 5000);
+    assert_int_equal(sched_status(world.sched), RUN_SUCCEEDED);
+    world_close(&world);
+    buffer_free(&yaml);
+}
+
 TEST(each_needs_a_list)
 {
     assert_run("nodes: [{@a, each: '[]'}, {@b}]\nedges: [{from: a, to: b}]", "succeeded",
@@ -74,6 +92,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_keep_the_order_of_the_items),
         cmocka_unit_test(no_item_starts_after_max_failures),
+        cmocka_unit_test(many_items_are_spread_over_steps),
         cmocka_unit_test(each_needs_a_list),
         cmocka_unit_test(each_item_of_a_subgraph_has_its_own_state),
         cmocka_unit_test(a_rejection_inside_a_subgraph_is_the_nodes),

@@ -86,7 +86,7 @@ static void assert_same(const char *expected, struct world *world, const char *y
 static void for_each_graph(void (*check)(struct workflow *workflow, const char *yaml,
                                          uint64_t seed))
 {
-    int64_t count = 120;
+    int64_t count = 300;
     if (getenv("WEIR_TEST_SEEDS"))
         text_to_integer(getenv("WEIR_TEST_SEEDS"), &count);
     for (uint64_t first = 1; first <= (uint64_t)count; first++) {
