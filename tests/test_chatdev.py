@@ -90,13 +90,15 @@ def test_conditions(weir, model, condition, task, fires):
 
 
 @pytest.mark.parametrize("name, output", [
-    ("reverse", "ksat"), ("drop", ""), ("crash", "task"), ("unheard_of", "task")])
+    ("reverse", "ksat"), ("drop", ""), ("as_dict", "new"), ("crash", "task"), ("unheard_of", "task")])
 def test_a_users_processor(weir, model, name, output):
     weir.write("functions/edge_processor/mine.py", """
         def reverse(text, _context):
             return text[::-1]
         def drop(text, _context):
             return None
+        def as_dict(text, state):
+            return {"content": "new"}
         def crash(text, _context):
             raise ValueError
     """)

@@ -30,8 +30,14 @@ static void processor_done(void *context, struct task_result *result)
                                  result->error);
         task->host->log(task, LOG_NOTE, note, strlen(note));
         free(note);
-    } else if (json_type(result->data) == JSON_NULL) {
+    } else if (json_type(result->data) == JSON_NULL ||
+               is_true_in_python(json_get(result->data, "drop"))) {
         message_list_free(&result->outputs);
+    } else if (json_type(result->data) == JSON_OBJECT) {
+        const char *unchanged = payload_bytes(task->inputs.items[0].body, NULL, NULL);
+        message_list_free(&result->outputs);
+        message_list_add_text(&result->outputs,
+                              json_text(json_get(result->data, "content"), unchanged), ROLE_USER);
     }
     task_finish_with(task, result);
 }

@@ -228,7 +228,7 @@ static bool is_failure(enum node_status status)
 void fanout_note(struct visit *visit, int32_t item, enum node_status status, const char *error)
 {
     struct fanout *fanout = visit->fanout;
-    if (item == NO_ITEM)
+    if (!fanout)
         return;
     if (is_failure(status) && (!fanout->failure_count || item < fanout->first_failure)) {
         fanout->first_failure = item;

@@ -28,7 +28,7 @@ void fanout_finish_collecting(struct visit *visit, struct task_result *result);
 
 /* Whether the visit is working, and has this item; NO_ITEM if it is no fan-out. */
 bool fanout_accepts(const struct visit *visit, int32_t item);
-/* Does nothing for NO_ITEM. */
+/* Does nothing outside a fan-out. */
 void fanout_note(struct visit *visit, int32_t item, enum node_status status, const char *error);
 void fanout_note_end(struct attempt *attempt, const struct record *record);
 /* Makes each item pending again that has this status and no attempt. */

@@ -25,41 +25,44 @@ bool pattern_collect(const struct json *config, struct payload *body, size_t lim
     if (!regex)
         return false;
     int group = pattern_group(regex, json_get_text(config, "group"));
-    for (; limit && regex_next(regex, text, size, &offset, error); limit--)
-        if (group >= 0 && regex_group(regex, group, &start, &end))
-            text_list_give(values, text_copy_bytes(text + start, end - start));
+    for (; limit && regex_next(regex, text, size, &offset, error); limit--) {
+        bool is_set = group >= 0 && regex_group(regex, group, &start, &end);
+        text_list_give(values, is_set ? text_copy_bytes(text + start, end - start) : NULL);
+    }
     regex_free(regex);
     return !error->code;
 }
 
-static char *extract_text(const struct json *config, struct text_list *values)
+static void write_value(struct buffer *out, const struct json *config, const char *value)
 {
-    if (!values->count) {
-        bool has_default = text_equal(json_get_text(config, "on_no_match"), "default");
-        return has_default ? text_copy(json_text(json_get(config, "default_value"), "")) : NULL;
-    }
-    const char *template = json_get_text(config, "template");
-    for (size_t i = 0; template && *template && i < values->count; i++) {
-        char *filled = text_replaced(template, "{match}", values->items[i]);
-        free(values->items[i]);
-        values->items[i] = filled;
-    }
-    return text_list_join(values, "\n");
+    const char *template = json_text(json_get(config, "template"), "");
+    char *filled = *template ? text_replaced(template, "{match}", value) : NULL;
+    buffer_add_text(out, filled ? filled : value);
+    free(filled);
 }
 
 static bool extract(const struct json *config, struct payload *body, char **text)
 {
+    const char *otherwise = json_get_text(config, "on_no_match");
     struct text_list values = { 0 };
+    struct buffer joined = { 0 };
     struct error error = { 0 };
-    size_t limit = json_boolean(json_get(config, "multiple"), false) ? SIZE_MAX : 1;
-    bool goes_on = true;
-    if (pattern_collect(config, body, limit, &values, &error)) {
-        *text = extract_text(config, &values);
-        goes_on = values.count || !text_equal(json_get_text(config, "on_no_match"), "drop");
+    size_t limit = json_boolean(json_get(config, "multiple"), false) ? SIZE_MAX : 1, count = 0;
+    bool has_run = pattern_collect(config, body, limit, &values, &error);
+    VECTOR_EACH (value, &values) {
+        if (!*value)
+            continue;
+        buffer_add_text(&joined, count++ ? "\n" : "");
+        write_value(&joined, config, *value);
     }
+    if (has_run && count)
+        *text = buffer_take(&joined);
+    else if (has_run && text_equal(otherwise, "default"))
+        *text = text_copy(json_text(json_get(config, "default_value"), ""));
+    buffer_free(&joined);
     text_list_free(&values);
     error_clear(&error);
-    return goes_on;
+    return !has_run || count || !text_equal(otherwise, "drop");
 }
 
 const char *processor_function(const struct json *process)

@@ -234,9 +234,9 @@ void prompt_decide(struct sched *sched, const struct event *event)
     }
     struct attempt *attempt = attempt_find(visit, prompt->task.item);
     prompt_close(sched, event->prompt, event->outcome, event->who, event->text);
-    if (!is_gate)
+    if (!is_gate && attempt)
         question_decide(attempt, event);
-    else if (event->outcome == PROMPT_REJECTED)
+    else if (is_gate && event->outcome == PROMPT_REJECTED)
         visit_reject(visit, event->text, rejection_reason(event));
 }
 

@@ -129,7 +129,14 @@ struct route_progress {
 enum visit_phase { VISIT_OPEN, VISIT_WORKING, VISIT_ROUTING, VISIT_CLOSED };
 
 /* What a visit awaits from the runner, other than its attempts. Live. */
-enum errand { ERRAND_NONE, ERRAND_ITEMS, ERRAND_RESULTS, ERRAND_CONDITION, ERRAND_PROCESSOR, ERRAND_NEXT_STEP };
+enum errand {
+    ERRAND_NONE,
+    ERRAND_ITEMS,
+    ERRAND_RESULTS,
+    ERRAND_CONDITION,
+    ERRAND_PROCESSOR,
+    ERRAND_NEXT_STEP
+};
 
 struct visit {
     int32_t id;
@@ -222,7 +229,7 @@ struct sched {
 
     /* The rest is live. */
     struct sched_output *output; /* NULL while restoring. */
-    size_t step_start; /* How many records the output held when this step began. */
+    size_t step_start;           /* How many records the output held when this step began. */
     int64_t now_ms;
     VECTOR(struct reminder) agenda;
     VECTOR(int32_t) slot_waiters, dozing_scopes;

@@ -198,6 +198,11 @@ static void scope_emit(struct scope *scope, enum record_type type, struct verdic
     sched_emit(scope->sched, record);
 }
 
+static bool is_verdict(const struct record *record)
+{
+    return record->status >= RUN_SUCCEEDED && record->status <= RUN_CANCELLED;
+}
+
 static void verdict_read(struct verdict *verdict, const struct record *record)
 {
     free(verdict->error);
@@ -213,7 +218,7 @@ void scope_stop(struct scope *scope, enum run_status status, char *error)
 void scope_apply_stopped(struct sched *sched, const struct record *record)
 {
     struct scope *scope = scope_find(sched, record->task.scope);
-    if (!scope || scope->is_ended)
+    if (!scope || scope->is_ended || !is_verdict(record))
         return;
     verdict_read(&scope->stop, record);
     scope->is_stopping = true;
@@ -251,7 +256,7 @@ void scope_advance(struct scope *scope)
 void scope_apply_judged(struct sched *sched, const struct record *record)
 {
     struct scope *scope = scope_find(sched, record->task.scope);
-    if (!scope || scope->is_judged || !frame_is_done(scope->top))
+    if (!scope || !is_verdict(record) || scope->is_judged || !frame_is_done(scope->top))
         return;
     verdict_read(&scope->verdict, record);
     scope->is_judged = true;
@@ -263,7 +268,7 @@ void scope_apply_judged(struct sched *sched, const struct record *record)
 void scope_apply_ended(struct sched *sched, const struct record *record)
 {
     struct scope *scope = scope_find(sched, record->task.scope);
-    if (!scope || !scope->is_judged || !scope_continue_last(scope))
+    if (!scope || !is_verdict(record) || !scope->is_judged || !scope_continue_last(scope))
         return;
     verdict_read(&scope->verdict, record);
     scope->is_ended = true;

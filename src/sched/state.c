@@ -149,7 +149,8 @@ static bool state_sift(const struct scope *scope, const struct node *node, struc
     for (struct json *change = json_first(changes), *next; change; change = next) {
         next = json_next(change);
         struct json *path = json_get(change, "path");
-        const struct json *before = index_get(&state->root, path), *after = json_get(change, "value");
+        const struct json *before = index_get(&state->root, path),
+                          *after = json_get(change, "value");
         if (before && json_equal(before, after)) {
             json_append(same, json_detach(change, path));
             json_free(json_detach(changes, change));

@@ -84,6 +84,9 @@ void subgraph_return(struct scope *scope)
         [RUN_REJECTED] = NODE_REJECTED,
         [RUN_CANCELLED] = NODE_CANCELLED,
     };
+    struct attempt *attempt = attempt_find(scope->opener, scope->opener_item);
+    if (!attempt)
+        return;
     bool is_rejected = scope->verdict.status == RUN_REJECTED;
     const struct node_run *rejected = is_rejected ? verdict_find(scope, NODE_REJECTED) : NULL;
     struct outcome outcome = outcome_of_status(statuses[scope->verdict.status], NULL);
@@ -96,5 +99,5 @@ void subgraph_return(struct scope *scope)
     } else {
         outcome_take_final(&outcome, scope);
     }
-    attempt_finish(attempt_find(scope->opener, scope->opener_item), &outcome);
+    attempt_finish(attempt, &outcome);
 }

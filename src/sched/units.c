@@ -25,7 +25,7 @@ const struct edge *units_find_edge(const struct node *node)
 
 static void add_unit(struct message_list *units, const struct message *whole, const char *text)
 {
-    message_list_add_text(units, text, ROLE_USER);
+    message_list_add_text(units, text, whole->role);
     units->items[units->count - 1].source = whole->source;
 }
 
@@ -35,7 +35,7 @@ static bool split_by_regex(const struct json *config, const struct message *mess
     struct text_list values = { 0 };
     bool is_split = pattern_collect(config, message->body, SIZE_MAX, &values, error);
     VECTOR_EACH (value, &values)
-        add_unit(units, message, *value);
+        add_unit(units, message, *value ? *value : "");
     if (!values.count && text_equal(json_get_text(config, "on_no_match"), "empty"))
         add_unit(units, message, "");
     else if (!values.count)

@@ -129,10 +129,12 @@ void visit_apply_opened(struct sched *sched, const struct record *record)
     visit->phase = VISIT_WORKING;
     visit->run->visit_count++;
     visit->scope->visits_since_gate++;
-    if (record->task.attempt)
-        attempt_require(visit, record->task);
-    else if (fanout_is_needed(sched, visit->run->node))
+    struct task_id first = visit_task(visit);
+    first.attempt = 1;
+    if (!record->task.attempt && fanout_is_needed(sched, visit->run->node))
         visit->fanout = fanout_new(visit);
+    else
+        attempt_require(visit, first);
 }
 
 static void visit_fail_overrun(struct visit *visit)

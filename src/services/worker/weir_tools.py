@@ -97,7 +97,11 @@ def call(request: dict[str, Any]) -> Any:
     for _, name, function in functions_in(request["path"]):
         if name == wanted:
             positional, named = (arguments, {}) if isinstance(arguments, list) else ([], arguments)
-            if "_context" in list(inspect.signature(function).parameters)[len(positional):]:
+            others = list(inspect.signature(function).parameters.values())[len(positional):]
+            if any(other.name == "_context" for other in others):
                 named["_context"] = request["context"]
+            elif positional and others and others[0].default is inspect.Parameter.empty:
+                # An edge processor's second parameter is the context, whatever it is called.
+                positional.append(request["context"])
             return function(*positional, **named)
     raise LookupError(f'no function "{wanted}" in {request["path"]}')

@@ -183,12 +183,56 @@ TEST(it_ends_whatever_is_paused_cancelled_or_resumed)
     for_each_graph(check_interference);
 }
 
+static void record_damage(struct record *record, uint64_t *seed)
+{
+    int32_t *const numbers[] = { &record->subject,    &record->status,    &record->task.scope,
+                                 &record->task.visit, &record->task.item, &record->task.attempt };
+    uint32_t choice = random_below(seed, COUNT_OF(numbers) + 2);
+    if (choice < COUNT_OF(numbers))
+        *numbers[choice] += (int32_t)random_below(seed, 13) - 6;
+    else if (choice == COUNT_OF(numbers))
+        record->type = (enum record_type)random_below(seed, RECORD_ITEM_ENDED + 3);
+    else
+        record_clear(record);
+}
+
+static void check_damage(struct workflow *workflow, const char *yaml UNUSED, uint64_t seed)
+{
+    for (int round = 0; round < 4; round++) {
+        struct world world = { .seed = seed };
+        world_begin(&world, workflow);
+        for (uint32_t steps = random_below(&seed, 40); steps; steps--)
+            world_step(&world);
+        record_damage(&world.journal.items[random_below(&seed, (uint32_t)world.journal.count)],
+                      &seed);
+        world_new_sched(&world);
+        if (sched_restore(world.sched, world.now_ms, &world.output, NULL)) {
+            sched_resume(world.sched, &(struct sched_resume){ .retries_all_unknown = true },
+                         world.now_ms, &world.output, NULL);
+            for (int32_t prompt = 1; prompt < 10; prompt++)
+                sched_step(world.sched,
+                           &(struct event){ .type = EVENT_PROMPT_DECIDED,
+                                            .prompt = prompt,
+                                            .outcome = PROMPT_REJECTED },
+                           &world.output);
+            sched_step(world.sched, &(struct event){ .type = EVENT_CANCEL }, &world.output);
+        }
+        world_close(&world);
+    }
+}
+
+TEST(a_damaged_journal_neither_crashes_nor_hangs)
+{
+    for_each_graph(check_damage);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_ends_the_same_in_any_finishing_order),
         cmocka_unit_test(restoring_at_any_point_changes_nothing),
         cmocka_unit_test(it_ends_whatever_is_paused_cancelled_or_resumed),
+        cmocka_unit_test(a_damaged_journal_neither_crashes_nor_hangs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

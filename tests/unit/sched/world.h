@@ -93,10 +93,17 @@ static inline bool world_journal(void *context, record_fn *each, void *each_cont
     return true;
 }
 
+static inline struct stored_items *world_items(struct world *world, int32_t visit)
+{
+    while (world->items.count <= (size_t)visit)
+        VECTOR_PUSH(&world->items, (struct stored_items){ 0 });
+    return &world->items.items[visit];
+}
+
 static inline bool world_item_statuses(void *context, int32_t visit, item_status_fn *each,
                                        void *each_context, struct error *error UNUSED)
 {
-    const struct stored_items *items = &((struct world *)context)->items.items[visit];
+    const struct stored_items *items = world_items(context, visit);
     for (int32_t item = 0; item < items->count; item++)
         if (items->rows[item].type)
             each(each_context, item, (enum node_status)items->rows[item].status,
@@ -105,9 +112,13 @@ static inline bool world_item_statuses(void *context, int32_t visit, item_status
 }
 
 static inline struct json *world_item(void *context, int32_t visit, int32_t item,
-                                      struct error *error UNUSED)
+                                      struct error *error)
 {
-    return json_copy(((struct world *)context)->items.items[visit].values[item]);
+    const struct stored_items *items = world_items(context, visit);
+    if (item < items->count)
+        return json_copy(items->values[item]);
+    error_set(error, ERROR_NOT_FOUND, "no such item");
+    return NULL;
 }
 
 static inline bool world_earlier_item(void *context, int32_t visit, int32_t item,
@@ -236,9 +247,7 @@ static inline void world_start_task(struct world *world, const struct effect *ef
 
 static inline void world_open_items(struct world *world, struct effect *effect)
 {
-    while (world->items.count <= (size_t)effect->task.visit)
-        VECTOR_PUSH(&world->items, (struct stored_items){ 0 });
-    struct stored_items *items = &world->items.items[effect->task.visit];
+    struct stored_items *items = world_items(world, effect->task.visit);
     if (!items->source) {
         items->source = json_in_arena(&world->arena, json_copy(effect->list));
         items->values = ARENA_ARRAY(&world->arena, struct json *, json_count(items->source));
