@@ -152,6 +152,7 @@ struct visit {
     struct fanout *fanout;
     struct message_list outputs, history;
     struct failures inner_failures;
+    int32_t last_opened_item; /* The highest that has had a scope. */
     struct route_progress route;
     /* The rest is live. */
     VECTOR(int32_t) due_retries; /* Items. */

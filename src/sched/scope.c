@@ -102,6 +102,19 @@ static struct scope *scope_new(struct sched *sched, const struct record *record,
     return scope;
 }
 
+static struct scope *scope_new_inner(struct visit *visit, const struct record *record)
+{
+    struct attempt *attempt = attempt_require(visit, record->task);
+    if (attempt->child_scope)
+        return NULL;
+    attempt->child_scope = record->subject;
+    /* What failed in an earlier try is no longer anything to resume. */
+    if (record->task.item <= visit->last_opened_item)
+        failures_drop_item(&visit->inner_failures, record->task.item);
+    visit->last_opened_item = MAX_OF(visit->last_opened_item, record->task.item);
+    return scope_new(visit->scope->sched, record, attempt);
+}
+
 static void scope_remind(const struct scope *scope)
 {
     sched_remind(scope->sched, (struct reminder){ .scope = scope->id });
@@ -117,11 +130,7 @@ void scope_apply_opened(struct sched *sched, const struct record *record)
         sched->given_state = json_copy(json_get(record->detail, "given_state"));
         scope = scope_new(sched, record, NULL);
     } else if (visit && visit->run->node->subgraph && fanout_accepts(visit, record->task.item)) {
-        struct attempt *attempt = attempt_require(visit, record->task);
-        attempt->child_scope = record->subject;
-        if (record->task.attempt > 1)
-            failures_drop_item(&visit->inner_failures, record->task.item);
-        scope = scope_new(sched, record, attempt);
+        scope = scope_new_inner(visit, record);
     }
     VECTOR_PUSH(&sched->scopes, scope);
     if (scope)
