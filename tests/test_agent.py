@@ -367,7 +367,7 @@ def test_check_names_what_is_wrong_or_missing(weir):
     said = problems(
         weir,
         flow(
-            node("a", "agent", {"model": "m", "provider": "opnai"}),
+            node("a", "agent", {"model": "flash-image", "provider": "opnai"}),
             node(
                 "b",
                 "agent",
@@ -391,6 +391,7 @@ def test_check_names_what_is_wrong_or_missing(weir):
         "ANTHROPIC_API_KEY",
         "must be a JSON Schema",
         "mem0",
+        "generated images",
         "not an http or https",
         'did you mean "save_file"',
         "no video tools",

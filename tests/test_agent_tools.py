@@ -241,7 +241,9 @@ def test_other_nodes_are_tools(weir):
     assert server.requests[0].target == "/city/a%3Fb%20%24%7BPASS%7D"
     assert server.requests[0].headers["authorization"] == "Bearer open-sesame"
     tooling = [{"type": "node", "config": {"type": "shell", "config": {"rum": "x"}}}]
-    assert 'needs "run"' in problems(weir, flow(node("a", "agent", {"model": "m", "tooling": tooling})))
+    assert 'needs "run"' in problems(
+        weir, flow(node("a", "agent", {"model": "m", "tooling": tooling}))
+    )
 
 
 def test_skills_are_listed_and_read(weir):

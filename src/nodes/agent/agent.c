@@ -1,4 +1,6 @@
 /* The agent kind: a language model, with tools and memories. */
+#include <string.h>
+
 #include "../fallback.h"
 #include "../tools/skills.h"
 #include "../tools/tooling.h"
@@ -137,6 +139,14 @@ static void agent_describe(const struct node *node, struct buffer *out)
     buffer_add_text(out, json_text(json_get(node->config, "model"), "agent"));
 }
 
+static bool config_asks_for_images(const struct json *config)
+{
+    JSON_EACH (modality, json_get_path(config, "params.response_modalities"))
+        if (strcasecmp(json_text(modality, ""), "image") == 0)
+            return true;
+    return strstr(json_text(json_get(config, "model"), ""), "-image");
+}
+
 static void agent_validate(const struct node *node, struct problems *problems)
 {
     const struct json *config = node->config, *schema = json_get(config, "output_schema");
@@ -151,6 +161,10 @@ static void agent_validate(const struct node *node, struct problems *problems)
         problems_add(problems, ERROR_WARNING, node_config_pos(node, "retry"),
                      "Python's exception types mean nothing here; weir retries by HTTP status and "
                      "error text");
+    if (config_asks_for_images(config))
+        problems_add(
+            problems, ERROR_WARNING, node_config_pos(node, "model"),
+            "weir does not support generated images; a reply that holds one fails the visit");
     tooling_validate(node, problems);
     memories_validate(node, problems);
     fallback_validate(node, problems);

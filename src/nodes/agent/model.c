@@ -148,8 +148,12 @@ static void provider_needs(const struct node *node, const struct json *config,
 {
     const struct json *place = json_get(config, "model");
     bool has_address = !text_is_blank(json_get_text(config, "base_url"));
+    const char *address = provider->url_variable
+                              ? arena_format(needs->arena, "%s, or where %s points",
+                                             provider->base_url, provider->url_variable)
+                              : provider->base_url;
     if (!has_address && is_certain)
-        need_add_for(needs, node, place, (struct need){ NEED_NETWORK, .name = provider->base_url });
+        need_add_for(needs, node, place, (struct need){ NEED_NETWORK, .name = address });
     /* Another server may want no key, and of two variables either will do. */
     bool is_optional = !is_certain || has_address || provider->key_variables[1] ||
                        !text_is_blank(json_get_text(config, "api_key")) ||

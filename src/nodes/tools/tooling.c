@@ -178,7 +178,7 @@ static const char *describe_missing_tool(struct arena *arena, const char *name)
     const char *nearest = builtin_tools_suggest(name);
     if (text_index_in(name, video_tools) >= 0)
         return arena_format(
-            arena, "weir has no video tools; define \"%s\" in a Python file in functions/", name);
+            arena, "weir has no video tools, and nothing in functions/ provides \"%s\"", name);
     if (nearest)
         return arena_format(arena, "no tool named \"%s\"; did you mean \"%s\"?", name, nearest);
     return arena_format(arena, "no tool named \"%s\", in weir or in a Python file in functions/",
