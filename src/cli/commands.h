@@ -9,6 +9,8 @@
     X(check)                                                                                       \
     X(graph)                                                                                       \
     X(trust)                                                                                       \
+    X(export)                                                                                      \
+    X(import)                                                                                      \
     X(runs)                                                                                        \
     X(inbox)                                                                                       \
     X(status)                                                                                      \

@@ -1,6 +1,7 @@
 #include "weir/format/bundle.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "carried.h"
 #include "contents.h"
@@ -8,6 +9,7 @@
 #include "loader.h"
 #include "weir/base/hash.h"
 #include "weir/model/mentions.h"
+#include "weir/os/files.h"
 
 #define BUNDLE_OPENING "{\n  \"format\": \"" BUNDLE_FORMAT "\""
 
@@ -20,6 +22,22 @@ struct packing {
     size_t node_count, file_size;
     bool is_past_limit;
 };
+
+static bool check_opening(void *is_bundle, const char *bytes, size_t size)
+{
+    *(bool *)is_bundle = size >= strlen(BUNDLE_OPENING) &&
+                         memcmp(bytes, BUNDLE_OPENING, strlen(BUNDLE_OPENING)) == 0;
+    return false;
+}
+
+bool file_is_bundle(const char *path)
+{
+    bool is_bundle = false;
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        file_read_chunks(path, check_opening, &is_bundle, NULL);
+    return is_bundle;
+}
 
 static void refuse_size(struct packing *packing, const char *culprit)
 {

@@ -29,7 +29,7 @@ void document_free(struct document *document)
     free(document->path);
     free(document->converted_from);
     free(document->identity);
-    free(document->draft_path);
+    document_let_draft_go(document);
     arena_clear(&document->arena);
     workflow_free(document->root);
     problems_free(&document->problems);

@@ -1,15 +1,10 @@
 /* A document and its file: opening, saving, outside changes and drafts. */
 #include "document_parts.h"
 
-#include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "unpack.h"
 #include "weir/os/files.h"
-
-#define DRAFT_ENDING ".draft"
 
 static void replace_string(char **string, char *value)
 {
@@ -189,107 +184,4 @@ bool document_save(struct document *document, const char *path, bool overwrite, 
     if (!is_at_home)
         document_load_again(document);
     return true;
-}
-
-/* A draft is named KEY-PID.draft. Its first line is the hash of the saved text that it began from.
- */
-static char *draft_prefix(const struct document *document)
-{
-    const char *file = document->path ? document->path : document->converted_from;
-    char *real_path = path_resolve(file ? file : ".");
-    char *prefix = text_format("%.24s-", hash_bytes(real_path, strlen(real_path)).hex);
-    free(real_path);
-    return prefix;
-}
-
-static struct hash saved_hash(const struct document *document)
-{
-    return hash_bytes(buffer_text(&document->saved), document->saved.size);
-}
-
-static void forget_draft(struct document *document, char *new_path)
-{
-    if (document->draft_path && !text_equal(document->draft_path, new_path))
-        unlink(document->draft_path);
-    replace_string(&document->draft_path, new_path);
-}
-
-bool document_write_draft(struct document *document, const char *folder, struct error *error)
-{
-    /* A file that was only converted can be converted again. */
-    if (!document_is_modified(document) || (!document->path && !document_can_undo(document))) {
-        forget_draft(document, NULL);
-        return true;
-    }
-    char *prefix = draft_prefix(document);
-    char *path = text_format("%s/%s%ld" DRAFT_ENDING, folder, prefix, (long)getpid());
-    struct buffer draft = { 0 };
-    buffer_format(&draft, "%s\n", document->has_stale_base ? "stale" : saved_hash(document).hex);
-    buffer_add(&draft, buffer_text(&document->text), document->text.size);
-    bool is_written = folder_make(folder, 0700, error) &&
-                      file_replace(path, draft.bytes, draft.size, 0600, error);
-    if (is_written)
-        forget_draft(document, path);
-    else
-        free(path);
-    buffer_free(&draft);
-    free(prefix);
-    return is_written;
-}
-
-static bool is_orphan_draft(const char *name, const char *prefix)
-{
-    if (!text_starts_with(name, prefix) || !text_ends_with(name, DRAFT_ENDING))
-        return false;
-    pid_t pid = (pid_t)strtol(name + strlen(prefix), NULL, 10);
-    /* The folder is private, so a process that may not be signalled is not the writer. */
-    return pid > 0 && (pid == getpid() || kill(pid, 0) != 0);
-}
-
-/* The latest one, for the caller to free; or NULL. */
-static char *find_orphan_draft(const struct document *document, const char *folder)
-{
-    struct text_list names = { 0 };
-    char *prefix = draft_prefix(document), *latest = NULL;
-    time_t latest_time = 0;
-    folder_list(folder, &names, NULL);
-    VECTOR_EACH (name, &names) {
-        struct stat status;
-        char *path = path_join(folder, *name);
-        if (is_orphan_draft(*name, prefix) && stat(path, &status) == 0 &&
-            status.st_mtime >= latest_time) {
-            latest_time = status.st_mtime;
-            replace_string(&latest, text_copy(path));
-        }
-        free(path);
-    }
-    text_list_free(&names);
-    free(prefix);
-    return latest;
-}
-
-bool document_restore_draft(struct document *document, const char *folder)
-{
-    char *path = find_orphan_draft(document, folder);
-    struct buffer draft = { 0 };
-    const char *line_end = path && file_read(path, BUNDLE_LIMIT, &draft, NULL)
-                               ? strchr(buffer_text(&draft), '\n')
-                               : NULL;
-    uint64_t revision = document->revision;
-    if (line_end) {
-        document_replace_text(document, line_end + 1,
-                              draft.size - (size_t)(line_end + 1 - draft.bytes));
-        document->has_stale_base = document_is_modified(document) &&
-                                   !text_starts_with(draft.bytes, saved_hash(document).hex);
-        forget_draft(document, text_copy(path));
-        document_write_draft(document, folder, NULL);
-    }
-    buffer_free(&draft);
-    free(path);
-    return document->revision != revision;
-}
-
-void document_discard_draft(struct document *document, const char *folder UNUSED)
-{
-    forget_draft(document, NULL);
 }

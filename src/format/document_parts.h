@@ -13,7 +13,9 @@ struct change {
 struct document {
     struct load_options options;
     struct buffer text, saved;
-    char *path, *converted_from, *identity, *draft_path;
+    char *path, *converted_from, *identity;
+    char *draft_path; /* Its lock is held, which tells other processes that the writer lives. */
+    int draft_lock;
     bool is_own;
     bool has_stale_base;        /* The text was begun from an earlier state of the file. */
     struct arena arena;         /* Holds files. */
@@ -33,6 +35,9 @@ struct document {
     struct text_list entered; /* The ids that lead to scope. */
     const struct workflow *scope;
 };
+
+/* Leaves the draft on disk, for the next one to open the file. */
+void document_let_draft_go(struct document *document);
 
 /* A text with its tree, and the problems of the parse. */
 struct parsed_text {

@@ -105,7 +105,11 @@ static void replace_in_flow(struct plan *plan, const struct tree *old, const str
     plan_write_flow(plan, &out, wanted, spreads ? line_column(plan->text, slot.start) : -1);
     bool needs_space =
         old->span.start && plan->text->bytes[old->span.start - 1] == ':' && !plan->is_json;
-    plan_splice(plan, old->span.start, old->span.end, out.bytes + !needs_space);
+    bool lacks_colon = old->key && !memchr(plan->text->bytes + old->span.key_end, ':',
+                                           old->span.start - old->span.key_end);
+    if (lacks_colon)
+        plan_splice(plan, old->span.key_end, old->span.key_end, ":");
+    plan_splice(plan, old->span.start, old->span.end, out.bytes + !(needs_space || lacks_colon));
     buffer_free(&out);
 }
 

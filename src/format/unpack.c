@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "carried.h"
+#include "contents.h"
 #include "weir/format/bundle.h"
 #include "weir/os/files.h"
 #include "yaml_write.h"
@@ -110,6 +111,25 @@ void unpack_write_native(struct buffer *out, const struct workflow *root)
     yaml_write(out, root->source);
 }
 
+/* Scripts, functions and subgraphs are found from the workflow's folder, so they move with it. */
+static bool copy_own_files(struct unpacking *unpacking, const struct workflow *root,
+                           const char *real_folder, struct error *error)
+{
+    if (root->origin->dialect == DIALECT_BUNDLE || root->origin->dialect == DIALECT_DAP ||
+        text_equal(real_folder, root->folder))
+        return true;
+    struct contents contents;
+    contents_gather(&contents, root);
+    bool is_done = true;
+    VECTOR_EACH (path, &contents.paths) {
+        struct carried_file file;
+        is_done = is_done && contents_read(&contents, *path, BUNDLE_LIMIT, &file, error) &&
+                  unpack_file(unpacking, real_folder, &file, error);
+    }
+    contents_free(&contents);
+    return is_done;
+}
+
 bool workflow_import(const struct workflow *root, const char *path, struct text_list *written,
                      struct error *error)
 {
@@ -120,7 +140,8 @@ bool workflow_import(const struct workflow *root, const char *path, struct text_
     char *folder = path_folder(path), *real_folder = path_resolve(folder);
     char *real_path = path_join(real_folder, path_name(path));
     bool is_done = create_file(&unpacking, real_path, &file, error) &&
-                   unpack_files(&unpacking, files_of(root), folder, error);
+                   unpack_files(&unpacking, files_of(root), folder, error) &&
+                   copy_own_files(&unpacking, root, real_folder, error);
     for (size_t i = 0; is_done && i < unpacking.files.count; i++) {
         const char *name = path_below(real_folder, unpacking.files.items[i]);
         text_list_give(written, text_format("%.*s%s", (int)(path_name(path) - path), path, name));

@@ -8,6 +8,9 @@
  * credential, a secret's value or a limit; a warning names each file that was left out. */
 bool bundle_write(struct buffer *out, const struct workflow *root, struct problems *problems);
 
+/* Whether the file starts as bundle_write's output does. */
+bool file_is_bundle(const char *path);
+
 /* Adds, sorted, the files on disk that a bundle would hold, relative to root->folder. */
 void bundle_list_files(const struct workflow *root, struct text_list *paths);
 /* Adds, sorted, the files that one workflow's include globs match, relative to its folder. Never
@@ -19,7 +22,8 @@ void include_list_files(const struct workflow *workflow, struct text_list *paths
  * subgraphs there; home stays. Does nothing for any other workflow. May be called again. */
 bool bundle_unpack(struct workflow *root, const char *folder, struct error *error);
 
-/* Writes root as a native file at path, with the files it carries beside it. Overwrites nothing,
- * and on failure leaves nothing behind. Adds the paths that it wrote to written. */
+/* Writes root as a native file at path, with the files it carries beside it; a workflow that is no
+ * bundle takes its files along to another folder. Overwrites nothing, and on failure leaves nothing
+ * behind. Adds the paths that it wrote to written. */
 bool workflow_import(const struct workflow *root, const char *path, struct text_list *written,
                      struct error *error);

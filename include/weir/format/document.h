@@ -141,4 +141,4 @@ bool document_write_draft(struct document *document, const char *folder, struct 
  * the latest one left without a file in the current folder) as one undo step. False if there is
  * none. If the file has changed since, document_changed_outside says so. */
 bool document_restore_draft(struct document *document, const char *folder);
-void document_discard_draft(struct document *document, const char *folder);
+void document_discard_draft(struct document *document);

@@ -20,9 +20,14 @@ static const struct field subgraph_fields[] = {
     { .key = "workflow", .type = FIELD_WORKFLOW },
 };
 
-static const struct node_kind step_kind = { .name = "step", .fields = step_fields, .field_count = COUNT_OF(step_fields) };
+static const struct node_kind step_kind = { .name = "step",
+                                            .fields = step_fields,
+                                            .field_count = COUNT_OF(step_fields) };
 static const struct node_kind nested_kind = {
-    .name = "subgraph", .fields = subgraph_fields, .field_count = COUNT_OF(subgraph_fields), .mode = KIND_SCOPE,
+    .name = "subgraph",
+    .fields = subgraph_fields,
+    .field_count = COUNT_OF(subgraph_fields),
+    .mode = KIND_SCOPE,
 };
 static const struct node_kind *const test_kinds[] = { &step_kind, &nested_kind };
 static const struct kind_registry test_registry = { test_kinds, COUNT_OF(test_kinds) };

@@ -7,14 +7,22 @@
 /* Each comment that says "keep" belongs to no node, edge or key, so no edit may lose it. */
 static const char *const samples[] = {
     "",
-    "# keep\nname: x  # keep\n\nnodes:\n  # About a.\n  - id: a\n    type: step   # why\n    config:\n      run: |\n        one\n\n        # two\n\n"
-    "  - description: first key\n    id: b\n    type: 'step'\n    gate: >\n      folded\n      text\n    config: {env: {A: 1}, params: [1, {k: 2}]}\n\n"
+    "# keep\nname: x  # keep\n\nnodes:\n  # About a.\n  - id: a\n    type: step   # why\n    "
+    "config:\n      run: |\n        one\n\n        # two\n\n"
+    "  - description: first key\n    id: b\n    type: 'step'\n    gate: >\n      folded\n      "
+    "text\n    config: {env: {A: 1}, params: [1, {k: 2}]}\n\n"
     "# keep\n\nedges:\n- {from: a, to: b}\n-   from: b\n    to: a\n    label:\n\n# keep",
-    "\uFEFF---\r\n# keep\r\nname: é\r\nnodes:\r\n-\r\n  id: 😀\r\n  type: step\r\n  config:\r\n    run: |+\r\n      x\r\n\r\n- id: b\r\n  type: step\r\n  config:\r\n    run: |\r\n      last",
-    "name: x # keep\nnodes: [\n  {id: a, type: step},  # a\n  {id: b, type: step,\n   config: {run: x, env: {A}}},\n]\nedges: [{from: a, to: b}, {from: b, to: a}]\n",
-    "x-base: &base\n  type: step\n  gate: &g {message: hi}\nnodes:\n  - <<: *base\n    id: &a a\n    config: &c\n      run: &r x\n      env: &e {A: *r}\n"
-    "  - {id: b, <<: *base, config: *c}\n  - &n\n    id: c\n    type: step\n    gate: *g\n    config:\n      <<: *c\n      params: *e\n  - {<<: *n, id: d}\nedges:\n  - {from: *a, to: b}\n",
-    "{\n  \"name\": \"x\",\n  \"nodes\": [\n    {\n      \"id\": \"a\",\n      \"type\": \"step\",\n      \"config\": {}\n    },\n    {\"id\": \"b\", \"type\": \"step\"}\n  ],\n  \"edges\": []\n}\n",
+    "\uFEFF---\r\n# keep\r\nname: é\r\nnodes:\r\n-\r\n  id: 😀\r\n  type: step\r\n  config:\r\n    "
+    "run: |+\r\n      x\r\n\r\n- id: b\r\n  type: step\r\n  config:\r\n    run: |\r\n      last",
+    "name: x # keep\nnodes: [\n  {id: a, type: step},  # a\n  {id: b, type: step,\n   config: "
+    "{run: x, env: {A}}},\n]\nedges: [{from: a, to: b}, {from: b, to: a}]\n",
+    "x-base: &base\n  type: step\n  gate: &g {message: hi}\nnodes:\n  - <<: *base\n    id: &a a\n  "
+    "  config: &c\n      run: &r x\n      env: &e {A: *r}\n"
+    "  - {id: b, <<: *base, config: *c}\n  - &n\n    id: c\n    type: step\n    gate: *g\n    "
+    "config:\n      <<: *c\n      params: *e\n  - {<<: *n, id: d}\nedges:\n  - {from: *a, to: b}\n",
+    "{\n  \"name\": \"x\",\n  \"nodes\": [\n    {\n      \"id\": \"a\",\n      \"type\": "
+    "\"step\",\n      \"config\": {}\n    },\n    {\"id\": \"b\", \"type\": \"step\"}\n  ],\n  "
+    "\"edges\": []\n}\n",
     "{\"nodes\":[{\"id\":1,\"type\":\"step\",\"config\":{\"run\":\"x\"}}]}",
 };
 

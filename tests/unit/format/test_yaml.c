@@ -9,7 +9,8 @@ static int clear_arena(void **state UNUSED)
     return 0;
 }
 
-typedef struct tree *reader_fn(struct arena *, const char *, size_t, const char *, struct problems *);
+typedef struct tree *reader_fn(struct arena *, const char *, size_t, const char *,
+                               struct problems *);
 
 static struct tree *read_with(reader_fn *reader, const char *text, const char *expected_problem)
 {
@@ -31,8 +32,10 @@ static struct tree *read_yaml(const char *text)
 
 TEST(plain_scalars_follow_the_core_schema)
 {
-    assert_tree(read_yaml("[on, no, ~, Null, TRUE, 'true', 010, 0x1F, 0o17, +1, .5, 1., -1e3, 1_000, .inf, 1:30, !!str 1]"),
-                "[\"on\",\"no\",null,null,true,\"true\",10,31,15,1,0.5,1.0,-1e3,\"1_000\",\".inf\",\"1:30\",\"1\"]");
+    assert_tree(read_yaml("[on, no, ~, Null, TRUE, 'true', 010, 0x1F, 0o17, +1, .5, 1., -1e3, "
+                          "1_000, .inf, 1:30, !!str 1]"),
+                "[\"on\",\"no\",null,null,true,\"true\",10,31,15,1,0.5,1.0,-1e3,\"1_000\",\".inf\","
+                "\"1:30\",\"1\"]");
 }
 
 TEST(numbers_keep_their_digits)
@@ -44,14 +47,17 @@ TEST(numbers_keep_their_digits)
 
 TEST(aliases_and_merges_expand)
 {
-    assert_tree(read_yaml("a: &a {x: 1, y: 2}\nb: &b {z: 3, x: 4}\nc:\n  y: 5\n  <<: [*a, *b]\nd: *a\n"),
-                "{\"a\":{\"x\":1,\"y\":2},\"b\":{\"z\":3,\"x\":4},\"c\":{\"y\":5,\"x\":1,\"z\":3},\"d\":{\"x\":1,\"y\":2}}");
+    assert_tree(
+        read_yaml("a: &a {x: 1, y: 2}\nb: &b {z: 3, x: 4}\nc:\n  y: 5\n  <<: [*a, *b]\nd: *a\n"),
+        "{\"a\":{\"x\":1,\"y\":2},\"b\":{\"z\":3,\"x\":4},\"c\":{\"y\":5,\"x\":1,\"z\":3},\"d\":{"
+        "\"x\":1,\"y\":2}}");
 }
 
 TEST(places_count_characters_and_spans_count_bytes)
 {
     const char *text = "\uFEFFé: 1\r\n😀: ['x', y]\r\ncode: | # why\r\n    a\r\n\r\nlast:\r\n";
-    const struct tree *root = read_yaml(text), *y = tree_at(tree_get(root, "😀"), 1), *code = tree_get(root, "code");
+    const struct tree *root = read_yaml(text), *y = tree_at(tree_get(root, "😀"), 1),
+                      *code = tree_get(root, "code");
     assert_int_equal(y->pos.line, 2);
     assert_int_equal(y->pos.column, 10);
     assert_memory_equal(text + y->span.start, "y]", 2);
@@ -66,7 +72,8 @@ TEST(mistakes_are_explained_at_their_place)
         { "a: {{ x }}\n", "f:1:4: a value that starts with {{ must be in quotes" },
         { "a: {{ x }} y\n", "put the value in quotes" },
         { "a: [${X}]\n", "put the value in quotes" },
-        { "a: echo x: y\n", "f:1:10: invalid YAML: mapping values are not allowed in this context; if the value holds" },
+        { "a: echo x: y\n", "f:1:10: invalid YAML: mapping values are not allowed in this context; "
+                            "if the value holds" },
         { "a: echo #1\n", "this value ends at \" #\"" },
         { "a: ! grep x\n", "f:1:4: YAML reads \"!\" as a tag" },
         { "a:\n\tb: 1\n", "indent with spaces" },
@@ -103,7 +110,8 @@ TEST(nesting_and_aliases_are_capped)
 
 TEST(json_has_places_and_is_strict)
 {
-    const struct tree *root = read_with(json_read, "{\r\n \"é\": \"\\ud83d\\ude00\", \"b\": null}", NULL);
+    const struct tree *root =
+        read_with(json_read, "{\r\n \"é\": \"\\ud83d\\ude00\", \"b\": null}", NULL);
     assert_tree(root, "{\"é\":\"😀\",\"b\":null}");
     assert_int_equal(tree_get(root, "b")->key_pos.line, 2);
     assert_int_equal(tree_get(root, "b")->key_pos.column, 23);
@@ -116,10 +124,13 @@ TEST(json_has_places_and_is_strict)
 
 TEST(the_writer_makes_a_file_that_people_would_write)
 {
-    const char *text = "name: \"no\"\nsecrets: [A, B]\n\nnodes:\n  - id: a\n    config:\n      code: |\n        x = 1\n\n        print(\"😀\")\n\n"
-                       "  - id: \"1\"\n    config: {}\n\nedges:\n  - {from: a, to: \"1\", on: failure}\n";
+    const char *text =
+        "name: \"no\"\nsecrets: [A, B]\n\nnodes:\n  - id: a\n    config:\n      code: |\n        x "
+        "= 1\n\n        print(\"😀\")\n\n"
+        "  - id: \"1\"\n    config: {}\n\nedges:\n  - {from: a, to: \"1\", on: failure}\n";
     struct buffer out = { 0 };
-    yaml_write(&out, tree_from_json(&arena, NOWHERE, json_in_arena(&arena, tree_to_json(read_yaml(text)))));
+    yaml_write(&out, tree_from_json(&arena, NOWHERE,
+                                    json_in_arena(&arena, tree_to_json(read_yaml(text)))));
     assert_string_equal(out.bytes, text);
     buffer_free(&out);
 }
@@ -130,7 +141,8 @@ TEST(whatever_is_written_reads_back_the_same)
         uint64_t seed = round;
         struct json *value = json_in_arena(&arena, json_new_object());
         json_set(value, "nodes", random_json(&arena, &seed, 3));
-        json_set(value, arena_format(&arena, "%0*d", round % 50 ? 1 : 2000, 0), random_json(&arena, &seed, 3));
+        json_set(value, arena_format(&arena, "%0*d", round % 50 ? 1 : 2000, 0),
+                 random_json(&arena, &seed, 3));
         json_set(value, "edges", random_json(&arena, &seed, 1));
         struct buffer out = { 0 };
         (round % 4 ? yaml_write : yaml_write_flow)(&out, tree_from_json(&arena, NOWHERE, value));

@@ -34,8 +34,10 @@ static inline char *describe_problems(const struct problems *problems)
 static inline const char *random_text(struct arena *arena, uint64_t *seed)
 {
     static const char *const parts[] = {
-        "a", "make check", " ", "\n", "\n", "\t", "#", ": ", "- ", "-x", "'", "\"", "\\", ",", "[", "}", "*", "&", "!", "|",
-        "true", "010", "~", "no", "1e3", "---", "...", "<<", "?", "%", "\r", "\x1b", "é", "😀", "\u2028", "\xc2\x85", "\uFEFF",
+        "a",    "make check", " ",  "\n", "\n",     "\t",       "#",      ": ", "- ", "-x",
+        "'",    "\"",         "\\", ",",  "[",      "}",        "*",      "&",  "!",  "|",
+        "true", "010",        "~",  "no", "1e3",    "---",      "...",    "<<", "?",  "%",
+        "\r",   "\x1b",       "é",  "😀",  "\u2028", "\xc2\x85", "\uFEFF",
     };
     struct buffer text = { 0 };
     for (uint32_t count = random_below(seed, 6); count; count--)

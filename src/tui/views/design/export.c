@@ -1,6 +1,4 @@
 /* Writing what is on the canvas as a bundle. */
-#include <string.h>
-
 #include "../../widgets/dialog.h"
 #include "design.h"
 #include "weir/format/bundle.h"
@@ -39,15 +37,6 @@ static void export_held_path(void *context)
     buffer_free(&bundle);
     problems_free(&problems);
     workflow_free(root);
-}
-
-static bool file_is_bundle(const char *path)
-{
-    struct buffer text = { 0 };
-    bool is_bundle = file_read(path, BUNDLE_LIMIT, &text, NULL) &&
-                     memmem(buffer_text(&text), MIN_OF(text.size, 64), "\"weir-bundle/", 13);
-    buffer_free(&text);
-    return is_bundle;
 }
 
 static const char *default_path(struct design *design)

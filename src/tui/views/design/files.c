@@ -30,7 +30,7 @@ static void draft_update(struct design *design, struct document *document)
     char *folder = home_path(DRAFTS);
     struct error error = { 0 };
     if (!document_has_unsaved_work(document)) {
-        document_discard_draft(document, folder);
+        document_discard_draft(document);
     } else if (!home_make(&error) || !document_write_draft(document, folder, &error)) {
         if (!design->draft_has_failed)
             app_say(design->app, ROLE_WARNING, "Unsaved work would not survive a crash: %s",
