@@ -118,12 +118,10 @@ static void level_pop(struct design *design, bool keeps_draft)
         document_leave(level->document);
         return;
     }
-    char *folder = home_path(DRAFTS);
     if (keeps_draft)
         draft_update(design, level->document);
     else
-        document_discard_draft(level->document, folder);
-    free(folder);
+        document_discard_draft(level->document);
     document_free(level->document);
 }
 
