@@ -49,7 +49,7 @@ def output_of(weir, model, body, task="task", top=""):
 def relay(edge):
     return f"""
         start: a
-        nodes: [{{id: a, type: passthrough, config: {{}}}}, {{id: b, type: passthrough, config: {{}}}}]
+        nodes: [{{id: a, type: passthrough}}, {{id: b, type: passthrough}}]
         edges: [{{from: a, to: b, {edge}}}]
     """
 
@@ -84,7 +84,7 @@ def test_template_braces_stay_literal(weir, model):
     ("is_short", "abcdef", False),
 ])
 def test_conditions(weir, model, condition, task, fires):
-    weir.write("functions/edge/mine.py", "def is_short(text):\n    return text[:4] == text and 1\n")
+    weir.write("functions/edge/mine.py", "def is_short(text):\n    return text[3:] == ''\n")
     output = output_of(weir, model, relay(f"condition: {condition}"), task, "vars: {WORD: STOP}")
     assert output == (task if fires else "")
 
@@ -155,10 +155,11 @@ def test_a_timer_ends_its_loop(weir, model):
     assert output_of(weir, model, """
         start: a
         nodes:
-          - {id: a, type: passthrough, config: {}}
+          - {id: a, type: agent, config: {AGENT}}
           - {id: timer, type: loop_timer, config: {max_duration: 0.001}}
           - {id: done, type: passthrough, config: {}}
-        edges: [{from: a, to: a}, {from: a, to: timer}, {from: timer, to: a}, {from: timer, to: done}]
+        edges: [{from: a, to: a}, {from: a, to: timer}, {from: timer, to: a},
+                {from: timer, to: done}]
     """) == "Time limit reached (0.001 seconds)"
 
 
@@ -167,7 +168,8 @@ def test_vars_keep_their_type_anywhere(weir, model):
         start: ${FIRST}
         nodes: [{id: a, type: agent, context_window: '${N}', config: {AGENT, params: '${PARAMS}'}}]
     """, top="vars: {FIRST: a, N: 2, PARAMS: {max_tokens: '${N}', logprobs: yes}}")
-    assert model.bodies[0].items() >= {"max_tokens": 2, "logprobs": True, "temperature": 0.7}.items()
+    expected = {"max_tokens": 2, "logprobs": True, "temperature": 0.7}
+    assert model.bodies[0].items() >= expected.items()
 
 
 def test_mistakes_are_named_in_the_users_file(weir):
@@ -186,7 +188,7 @@ def test_mistakes_are_named_in_the_users_file(weir):
     lines = (done.stdout + done.stderr).splitlines()
     for number, word in [(4, "content"), (5, "shell"), (6, "back to itself"), (8, "nowhere"),
                          (9, "keyword")]:
-        assert any(line.startswith(f"flow.yaml:{number}:") and word in line for line in lines), lines
+        assert any(line.startswith(f"flow.yaml:{number}:") and word in line for line in lines)
 
 
 def test_slips_with_one_meaning_are_taken_so(weir, model):

@@ -3,7 +3,8 @@
 
 def model_environment(model):
     return {"MAC_ALLOW_UNSAFE_CODE_EXECUTION": "1", "API_KEY": "key-for-the-mock",
-            "BASE_URL": model.base_url, "MODEL_NAME": "m"}
+            "BASE_URL": model.base_url, "OPENAI_BASE_URL": model.base_url,
+            "GOOGLE_GEMINI_BASE_URL": model.url, "MODEL_NAME": "m"}
 
 
 def run_with_answers(weir, model, file, task, answer=None):
