@@ -1,0 +1,89 @@
+/* Small steps in reading the bundle's tree and building the native one. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "import.h"
+
+/* Past this, holding each mistake against every id would take too long. */
+#define MAX_SUGGESTED_PROBLEMS 100
+
+void dap_report_unknown(struct dap *dap, const struct tree *name, const char *what,
+                        const struct map *known)
+{
+    struct suggestion suggestion = { .wanted = name->text };
+    if (dap->problems->count < MAX_SUGGESTED_PROBLEMS)
+        MAP_EACH (entry, known)
+            suggestion_offer(&suggestion, map_key(entry));
+    if (suggestion.best)
+        DAP_ERROR(dap, name->pos, "%s \"%s\"; did you mean \"%s\"?", what, name->text,
+                  suggestion.best);
+    else
+        DAP_ERROR(dap, name->pos, "%s \"%s\"", what, name->text);
+}
+
+struct tree *dap_get(const struct tree *map, const char *key)
+{
+    struct tree *member = tree_get(map, key);
+    return tree_is_null(member) ? NULL : member;
+}
+
+const char *dap_text(const struct tree *map, const char *key)
+{
+    return tree_text(tree_get(map, key));
+}
+
+bool dap_flag(const struct tree *map, const char *key, bool fallback)
+{
+    const char *text = dap_text(map, key);
+    return text ? text_equal(text, "true") : fallback;
+}
+
+int64_t dap_integer(const struct tree *map, const char *key, int64_t fallback)
+{
+    const char *text = dap_text(map, key);
+    double number;
+    return text && text_to_double(text, &number) ? (int64_t)CLAMP(number, -1e12, 1e12) : fallback;
+}
+
+struct tree *dap_set_text(struct dap *dap, struct tree *map, const char *key, const char *text)
+{
+    return tree_set(map, key, tree_new_text(dap->arena, map->pos, text));
+}
+
+struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, const char *text)
+{
+    return tree_set(map, key, tree_new_plain(dap->arena, map->pos, text));
+}
+
+struct tree *dap_map_at(struct dap *dap, struct tree *map, const char *key)
+{
+    struct tree *member = tree_get(map, key);
+    return member && member->type == TREE_MAP ? member
+                                              : tree_set(map, key, tree_new_map(dap->arena, map->pos));
+}
+
+struct tree *dap_list_at(struct dap *dap, struct tree *map, const char *key)
+{
+    struct tree *member = tree_get(map, key);
+    return member ? member : tree_set(map, key, tree_new_list(dap->arena, map->pos));
+}
+
+const char *dap_variable_name(struct dap *dap, const char *text)
+{
+    char *name = arena_text(dap->arena, text);
+    for (char *at = name; *at; at++)
+        *at = *at > 0 && isalnum((unsigned char)*at) ? (char)toupper(*at) : '_';
+    return name;
+}
+
+const char *dap_duration(struct dap *dap, int64_t duration_ms)
+{
+    static const struct {
+        int64_t ms;
+        const char *name;
+    } units[] = { { 3600000, "h" }, { 60000, "m" }, { 1000, "s" }, { 1, "ms" } };
+    size_t unit = 0;
+    while (duration_ms % units[unit].ms != 0)
+        unit++;
+    return arena_format(dap->arena, "%" PRId64 "%s", duration_ms / units[unit].ms, units[unit].name);
+}
