@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "chatdev.h"
+#include "dap.h"
 #include "native.h"
 #include "weir/model/validate.h"
 #include "weir/os/files.h"
@@ -13,10 +14,11 @@ static struct tree *native_import(struct import *import)
     return import->document;
 }
 
-static import_fn *const importers[DIALECT_DAP + 1] = {
+static import_fn *const importers[] = {
     [DIALECT_NATIVE] = native_import,
     [DIALECT_BUNDLE] = bundle_import,
     [DIALECT_CHATDEV] = chatdev_import,
+    [DIALECT_DAP] = dap_import,
 };
 
 /* "etl" for "jobs/etl.weir.json". */
@@ -62,11 +64,6 @@ void problems_copy(struct problems *to, const struct problems *from, size_t firs
 struct workflow *loader_build(struct loader *loader, struct import *import, const char *path)
 {
     import_fn *translate = importers[source_dialect(import->document)];
-    if (!translate) {
-        problems_add(loader->problems, ERROR_UNSUPPORTED, import->document->pos,
-                     "weir cannot read this dialect");
-        return NULL;
-    }
     struct problems *problems = loader->problems;
     size_t first = problems->count;
     struct tree *source = translate(import);

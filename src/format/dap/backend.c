@@ -77,9 +77,10 @@ static void mark_secrets(struct dap *dap, struct tree *container, const char *ag
             continue;
         }
         bool keeps_name = text_equal(container->key, "env") && dap_is_identifier(member->key);
-        const char *name = keeps_name ? member->key
-                                      : dap_variable_name(dap, arena_format(dap->arena, "%s_%s",
-                                                                            agent_id, member->key));
+        const char *name =
+            keeps_name
+                ? member->key
+                : dap_variable_name(dap, arena_format(dap->arena, "%s_%s", agent_id, member->key));
         DAP_WARN(dap, member->pos,
                  "the secret \"%s\" is missing, since DAP redacted it; weir takes it from the "
                  "variable %s",

@@ -4,7 +4,7 @@
 
 #include "import.h"
 #include "script.h"
-#include "weir/os/paths.h"
+#include "weir/os/files.h"
 
 #define OPENER "<command>"
 #define CLOSER "</command>"
@@ -47,14 +47,16 @@ static void refuse(struct command *command, const char *message)
 
 static const char *source_of(const struct command *command, const struct term *term)
 {
-    return arena_copy(command->dap->arena, command->template + term->start, term->end - term->start);
+    return arena_copy(command->dap->arena, command->template + term->start,
+                      term->end - term->start);
 }
 
 /* Reads the entity at text, if it is one. Returns the size read. */
 static size_t decode_entity(struct buffer *out, const char *text)
 {
-    static const char *const named[][2] = { { "&amp;", "&" },   { "&lt;", "<" },  { "&gt;", ">" },
-                                            { "&quot;", "\"" }, { "&apos;", "'" } };
+    static const char *const named[][2] = {
+        { "&amp;", "&" }, { "&lt;", "<" }, { "&gt;", ">" }, { "&quot;", "\"" }, { "&apos;", "'" }
+    };
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         if (text_starts_with(text, named[i][0])) {
             buffer_add_text(out, named[i][1]);
@@ -63,8 +65,10 @@ static size_t decode_entity(struct buffer *out, const char *text)
     }
     bool is_hex = text_starts_with(text, "&#x") || text_starts_with(text, "&#X");
     char *end = NULL;
-    long code = text_starts_with(text, "&#") ? strtol(text + 2 + is_hex, &end, is_hex ? 16 : 10) : 0;
-    if (code <= SCRIPT_MARK || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) || *end != ';') {
+    long code =
+        text_starts_with(text, "&#") ? strtol(text + 2 + is_hex, &end, is_hex ? 16 : 10) : 0;
+    if (code <= SCRIPT_MARK || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ||
+        *end != ';') {
         buffer_add_byte(out, *text);
         return 1;
     }
@@ -152,16 +156,18 @@ static void embed_values(struct command *command, const struct variant *variant,
         if (!values[i].is_spread)
             continue;
         const char *split = arena_format(
-            arena, "IFS=$'" ITEM_SEPARATOR "' read -r -d '' -a %s < <(printf %%s \"$%s\")\n", name, name);
+            arena, "IFS=$'" ITEM_SEPARATOR "' read -r -d '' -a %s < <(printf %%s \"$%s\")\n", name,
+            name);
         buffer_splice(out, 0, 0, split, strlen(split));
         if (!reason && !text_equal(path_name(command->shell), "bash"))
             reason = "only bash can take a list as separate words";
     }
     if (reason)
-        refuse(command, arena_format(arena,
-                                     "in this <command>, {{ %s }} cannot be kept as data: %s; hand it "
-                                     "to a program as an argument or on stdin",
-                                     source_of(command, variant->values.items[culprit]), reason));
+        refuse(command,
+               arena_format(arena,
+                            "in this <command>, {{ %s }} cannot be kept as data: %s; hand it "
+                            "to a program as an argument or on stdin",
+                            source_of(command, variant->values.items[culprit]), reason));
 }
 
 static void finish_variant(struct command *command, const struct variant *variant)
@@ -206,9 +212,9 @@ static void read_branch(struct command *command, const struct variant *variant, 
                         struct continuation next)
 {
     struct variant branch = { .is_open = variant->is_open };
-    branch.condition = variant->condition
-                           ? arena_format(command->dap->arena, "%s and %s", variant->condition, test)
-                           : test;
+    branch.condition = variant->condition ? arena_format(command->dap->arena, "%s and %s",
+                                                         variant->condition, test)
+                                          : test;
     buffer_add_text(&branch.text, buffer_text(&variant->text));
     VECTOR_EACH (value, &variant->values)
         VECTOR_PUSH(&branch.values, *value);
@@ -221,7 +227,8 @@ static void read_if(struct command *command, const struct variant *variant,
     struct arena *arena = command->dap->arena;
     const char *test = arena_format(arena, "(%s)", source_of(command, statement->condition));
     if (++command->fork_count >= MAX_VARIANTS) {
-        refuse(command, "this <command> has too many {% if %} tags to judge each script it can give");
+        refuse(command,
+               "this <command> has too many {% if %} tags to judge each script it can give");
         return;
     }
     read_branch(command, variant, test, (struct continuation){ statement->body, rest });
@@ -253,14 +260,16 @@ static void read_statement(struct command *command, struct variant *variant,
 static void read_block(struct command *command, struct variant *variant, struct continuation next)
 {
     bool is_forked = false;
-    while (!variant->is_closed && !command->is_refused && !is_forked && (next.statement || next.outer)) {
+    while (!variant->is_closed && !command->is_refused && !is_forked &&
+           (next.statement || next.outer)) {
         const struct statement *statement = next.statement;
         if (!statement) {
             next = *next.outer;
             continue;
         }
         next.statement = statement->next;
-        is_forked = statement->type == STATEMENT_IF && (variant->is_open || block_matters(statement));
+        is_forked =
+            statement->type == STATEMENT_IF && (variant->is_open || block_matters(statement));
         if (is_forked)
             read_if(command, variant, statement, &next);
         else
@@ -278,8 +287,9 @@ static const char *join_scripts(struct command *command)
     struct buffer out = { 0 };
     if (command->scripts.count <= 1)
         return command->scripts.count == 1 ? arena_text(dap->arena, command->scripts.items[0]) : "";
-    dap_set_text(dap, command->env, "COMMAND_VARIANT",
-                 arena_format(dap->arena, "%s%s", buffer_text(&command->prelude), command->selector.bytes));
+    dap_set_text(
+        dap, command->env, "COMMAND_VARIANT",
+        arena_format(dap->arena, "%s%s", buffer_text(&command->prelude), command->selector.bytes));
     buffer_add_text(&out, "case $COMMAND_VARIANT in\n");
     for (size_t i = 0; i < command->scripts.count; i++)
         buffer_format(&out, "%zu)\n%s\n;;\n", i + 1, command->scripts.items[i]);
@@ -290,8 +300,8 @@ static const char *join_scripts(struct command *command)
 const char *dap_command(const struct dap_step *step, const char *shell, struct tree *config)
 {
     struct dap *dap = step->dap;
-    struct command command = { dap,   tree_get(config, "run")->pos,         dap_prompt(step),
-                               shell, .env = dap_map_at(dap, config, "env") };
+    struct command command = { dap, tree_get(config, "run")->pos, dap_prompt(step), shell,
+                               .env = dap_map_at(dap, config, "env") };
     struct arena scratch = { 0 };
     const struct template *parsed = template_parse(&scratch, command.template, NOWHERE, NULL);
     read_block(&command, &(struct variant){ 0 },

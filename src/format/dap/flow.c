@@ -43,8 +43,9 @@ static struct tree *add_edge(struct flow *flow, struct stop *from, const struct 
     struct tree *edge = tree_append(flow->edges, tree_new_map(dap->arena, pos));
     struct stop *to = target ? map_get(&flow->stops, target->text) : NULL;
     dap_set_text(dap, edge, "from", dap_text(from->node, "id"));
-    tree_set(edge, "to",
-             tree_new_text(dap->arena, target ? target->pos : pos, target ? target->text : END_NODE_ID));
+    tree_set(
+        edge, "to",
+        tree_new_text(dap->arena, target ? target->pos : pos, target ? target->text : END_NODE_ID));
     if (when)
         dap_set_text(dap, edge, "when", when);
     if (to && ++to->entries == 2)
@@ -63,9 +64,9 @@ static void add_retry(struct flow *flow, struct stop *stop, const struct tree *r
     const struct tree *short_circuit = dap_get(retry, "short_circuit_on");
     const struct tree *feedback = dap_get(retry, "feedback_into");
     bool reads_status = false;
-    struct dap_retry_texts texts =
-        dap_retry_texts(dap->arena, dap_text(stop->node, "id"), dap_integer(retry, "max_retries", 1),
-                        short_circuit ? dap_condition(dap, short_circuit, &reads_status) : NULL);
+    struct dap_retry_texts texts = dap_retry_texts(
+        dap->arena, dap_text(stop->node, "id"), dap_integer(retry, "max_retries", 1),
+        short_circuit ? dap_condition(dap, short_circuit, &reads_status) : NULL);
     dap_set_text(dap, dap_map_at(dap, stop->native, "set"), "node_attempts", texts.counter);
 
     struct tree *edge =
@@ -133,7 +134,8 @@ static void collect_edges(struct flow *flow, const struct tree *edges)
     map_free(&ids, NULL);
 }
 
-static void check_retry_path(struct flow *flow, const struct stop *goal, const struct tree *retry_to)
+static void check_retry_path(struct flow *flow, const struct stop *goal,
+                             const struct tree *retry_to)
 {
     VECTOR(struct stop *) pending = { 0 };
     struct stop *stop = map_get(&flow->stops, retry_to->text);

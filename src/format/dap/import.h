@@ -1,7 +1,7 @@
 /* What the parts of the DAP importer share. Everything they return lives in the arena. */
 #pragma once
 
-#include "../importer.h"
+#include "../dap.h"
 #include "vocabulary.h"
 
 struct dap {
@@ -18,12 +18,10 @@ struct dap_step {
     struct dap *dap;
     const struct tree *agent;
     const struct tree *runtime; /* The runtime's id. */
-    struct tree *config; /* The effective runtime_config. */
+    struct tree *config;        /* The effective runtime_config. */
     int64_t timeout_ms;
     bool is_tool; /* Its prompt is whatever a model hands it. */
 };
-
-struct tree *dap_import(struct import *import);
 
 #define DAP_ERROR(dap, pos, ...) problems_add((dap)->problems, ERROR_INVALID, pos, __VA_ARGS__)
 #define DAP_WARN(dap, pos, ...) problems_add((dap)->problems, ERROR_WARNING, pos, __VA_ARGS__)

@@ -60,10 +60,12 @@ static void translate_python(const struct dap_step *step, struct tree *config)
 static void translate_bash(const struct dap_step *step, struct tree *config)
 {
     struct dap *dap = step->dap;
-    const char *shell = dap_text(step->config, "shell"), *script = dap_text(step->config, "command");
+    const char *shell = dap_text(step->config, "shell"),
+               *script = dap_text(step->config, "command");
     const struct tree *place =
         script ? tree_get(step->config, "command") : dap_get(step->agent, "prompt_template");
-    struct tree *run = tree_set(config, "run", tree_new_text(dap->arena, place ? place->pos : config->pos, ""));
+    struct tree *run =
+        tree_set(config, "run", tree_new_text(dap->arena, place ? place->pos : config->pos, ""));
     shell = text_is_blank(shell) ? "/bin/bash" : shell;
     translate_keys(step, dap_process_keys, config);
     if (text_is_blank(script))
@@ -134,8 +136,9 @@ static void translate_model(const struct dap_step *step, struct tree *config)
 static void add_tool(const struct dap_step *step, const struct tree *tool, struct tree *config)
 {
     struct dap *dap = step->dap;
-    struct dap_step inner = { dap, tool, dap_get(tool, "runtime_id"), dap_get(tool, "config"),
-                              step->timeout_ms, true };
+    struct dap_step inner = {
+        dap, tool, dap_get(tool, "runtime_id"), dap_get(tool, "config"), step->timeout_ms, true
+    };
     if (!tree_text(inner.runtime)) {
         DAP_ERROR(dap, tool->pos, "a tool needs a runtime_id");
         return;
@@ -194,16 +197,17 @@ static void translate_http(const struct dap_step *step, struct tree *config)
     if (request)
         translate_request(step, request, tree_set(config, "body", dap_literal(dap, request, true)));
     if (!request || !tree_get(tree_get(config, "extract"), "output"))
-        DAP_ERROR(dap, config->pos,
-                  "the http runtime needs a request_template, and a response_extractor with output");
+        DAP_ERROR(
+            dap, config->pos,
+            "the http runtime needs a request_template, and a response_extractor with output");
     set_timeout(step, config, "timeout");
 }
 
 static void translate_github(const struct dap_step *step, struct tree *config)
 {
     static const char *const state_keys[][2] = {
-        { "read_issue", "github_issue" },    { "read_pr", "github_pr" },
-        { "comment", "github_comment" },     { "update_issue_section", "github_issue_section" },
+        { "read_issue", "github_issue" },     { "read_pr", "github_pr" },
+        { "comment", "github_comment" },      { "update_issue_section", "github_issue_section" },
         { "create_branch", "github_branch" }, { "open_pr", "github_opened_pr" },
         { "merge_pr", "github_merge" },
     };

@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "weir/os/paths.h"
+#include "weir/os/files.h"
 
 #define MAX_NESTING 32
 #define WORD_ENDS " \t\n;&|<>()"
@@ -60,7 +60,8 @@ static void put_value(struct scanner *scanner, struct word *word, const char *be
 {
     if (!scanner->verdict.refusal)
         scanner->culprit = scanner->used;
-    buffer_format(scanner->out, "%s${%s%s", before, scanner->values[scanner->used++].variable, after);
+    buffer_format(scanner->out, "%s${%s%s", before, scanner->values[scanner->used++].variable,
+                  after);
     scanner->at++;
     buffer_add_byte(&word->text, SCRIPT_MARK);
     word->has_value = true;
@@ -83,8 +84,8 @@ static void scan_escape(struct scanner *scanner, struct word *word)
 }
 
 /* Copies a part in which no value may stand, up to its closer. */
-static void scan_closed(struct scanner *scanner, struct word *word, const char *brackets,
-                        int depth, const char *reason)
+static void scan_closed(struct scanner *scanner, struct word *word, const char *brackets, int depth,
+                        const char *reason)
 {
     while (*scanner->at && depth > 0) {
         if (*scanner->at == SCRIPT_MARK) {
@@ -286,7 +287,8 @@ static void scan_redirection(struct scanner *scanner, struct script_command *com
     } else if (accept(scanner, ">&") || accept(scanner, "<&")) {
         struct script_word target = scan_operand(scanner, &has_quotes);
         if (target.has_value || target.has_expansion)
-            script_note_code(&scanner->verdict, target.has_value, "the shell expands it twice after >&");
+            script_note_code(&scanner->verdict, target.has_value,
+                             "the shell expands it twice after >&");
     } else {
         bool writes = accept(scanner, ">>") || accept(scanner, ">|") || accept(scanner, ">");
         if (!writes)

@@ -11,7 +11,7 @@
 
 struct script_value {
     const char *variable;
-    bool is_list;   /* Its items were joined by spaces, so alone and unquoted it means many words. */
+    bool is_list; /* Its items were joined by spaces, so alone and unquoted it means many words. */
     bool is_spread; /* Set if so: the variable must then be an array. */
 };
 
@@ -35,8 +35,8 @@ struct script_command {
 struct script_verdict {
     struct arena *arena;
     const char *refusal;
-    bool stores_value;      /* A value may end up in a shell variable or a substitution. */
-    const char *if_stored;  /* The refusal that applies then. */
+    bool stores_value;             /* A value may end up in a shell variable or a substitution. */
+    const char *if_stored;         /* The refusal that applies then. */
     struct text_list written, run; /* The names of files that it writes, and that it runs. */
 };
 

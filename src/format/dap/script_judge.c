@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "script.h"
-#include "weir/os/paths.h"
+#include "weir/os/files.h"
 
 /* Words after which the name of the command is still to come. */
 static const char *const leaders[] = { "if",    "then",   "else",   "elif",    "do",      "while",
@@ -11,19 +11,20 @@ static const char *const leaders[] = { "if",    "then",   "else",   "elif",    "
                                        "exec",  "env",    "sudo",   "doas",    "nohup",   "nice",
                                        "xargs", "setsid", "stdbuf", "timeout", "coproc",  NULL };
 /* Builtins that run their arguments, or take them as names of variables, which may hold code. */
-static const char *const evaluators[] = { "eval",    "trap",      "alias",   "let",     "declare",
-                                          "typeset", "local",     "unset",   "read",    "readonly",
-                                          "mapfile", "readarray", "compgen", "getopts", "wait",
-                                          NULL };
+static const char *const evaluators[] = { "eval",    "trap",     "alias",   "let",
+                                          "declare", "typeset",  "local",   "unset",
+                                          "read",    "readonly", "mapfile", "readarray",
+                                          "compgen", "getopts",  "wait",    NULL };
 /* Programs that run their arguments or their input, wherever they stand in a command. */
-static const char *const remote_runners[] = { "ssh",  "su",    "watch", "parallel", "at",     "tmux",
-                                              "psql", "mysql", "script", "flock",   "sqlite3", NULL };
+static const char *const remote_runners[] = { "ssh",    "su",    "watch",   "parallel",
+                                              "at",     "tmux",  "psql",    "mysql",
+                                              "script", "flock", "sqlite3", NULL };
 /* Programs whose arguments are code, but whose input is data. */
 static const char *const filters[] = { "awk", "gawk", "mawk", "sed", NULL };
 /* Programs that run their first operand, the text after -c or -e, or else their input. */
-static const char *const interpreters[] = { "sh",   "bash", "dash",   "zsh",  "ksh", "fish", "python",
-                                            "perl", "ruby", "node",   "php",  "lua", "pwsh", "Rscript",
-                                            "jq",   ".",    "source", NULL };
+static const char *const interpreters[] = { "sh",     "bash",    "dash", "zsh",  "ksh",    "fish",
+                                            "python", "perl",    "ruby", "node", "php",    "lua",
+                                            "pwsh",   "Rscript", "jq",   ".",    "source", NULL };
 static const char *const active_variables[] = { "BASH_ENV", "ENV",    "PS4",     "PROMPT_COMMAND",
                                                 "RANDOM",   "OPTIND", "SECONDS", "GIT_SSH_COMMAND",
                                                 NULL };
@@ -93,8 +94,10 @@ static size_t skip_leaders(struct script_verdict *verdict, const struct script_c
 
 static bool introduces_code(const char *option)
 {
-    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command", NULL };
-    return text_index_in(option, long_options) >= 0 || (option[1] != '-' && strpbrk(option, "ceEpr"));
+    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command",
+                                                NULL };
+    return text_index_in(option, long_options) >= 0 ||
+           (option[1] != '-' && strpbrk(option, "ceEpr"));
 }
 
 static void judge_interpreter(struct script_verdict *verdict, const struct script_command *command,
@@ -111,11 +114,13 @@ static void judge_interpreter(struct script_verdict *verdict, const struct scrip
             note_word(verdict, word, name);
         if (!has_program && !is_option)
             text_list_add(&verdict->run, path_name(word->text));
-        reads_stdin |= !has_program && (text_equal(word->text, "-") || text_equal(word->text, "-s") ||
-                                        text_starts_with(word->text, "/dev/"));
+        reads_stdin |=
+            !has_program && (text_equal(word->text, "-") || text_equal(word->text, "-s") ||
+                             text_starts_with(word->text, "/dev/"));
         awaits_code = is_code_option || (awaits_code && is_option);
         /* The word after -o is the name of a setting. */
-        has_program |= !is_option && (word[-1].text[0] != '-' || !text_ends_with(word[-1].text, "o"));
+        has_program |=
+            !is_option && (word[-1].text[0] != '-' || !text_ends_with(word[-1].text, "o"));
     }
     if (command->reads_script_data && takes_options && (reads_stdin || !has_program))
         script_note_code(verdict, true,
@@ -147,32 +152,39 @@ static void judge_programs(struct script_verdict *verdict, const struct script_c
     for (size_t at = first; at < end; at++) {
         const struct script_word *word = &command->words.items[at];
         bool is_remote = is_one_of(word, remote_runners);
-        bool is_interpreter = is_one_of(word, interpreters) && (at == first || *word->text != '.' || word->text[1]);
+        bool is_interpreter =
+            is_one_of(word, interpreters) && (at == first || *word->text != '.' || word->text[1]);
         if (is_remote || is_one_of(word, filters))
             note_rest(verdict, command, at);
         else if (is_interpreter)
             judge_interpreter(verdict, command, at);
-        if (command->reads_script_data && (is_remote || (is_interpreter && has_word(command, feeders))))
-            script_note_code(verdict, true,
-                             arena_format(verdict->arena, "%s would run its input as code", word->text));
+        if (command->reads_script_data &&
+            (is_remote || (is_interpreter && has_word(command, feeders))))
+            script_note_code(
+                verdict, true,
+                arena_format(verdict->arena, "%s would run its input as code", word->text));
     }
 }
 
 static void judge_builtin(struct script_verdict *verdict, const struct script_command *command,
                           size_t at)
 {
-    static const char *const arithmetic[] = { "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v", NULL };
+    static const char *const arithmetic[] = {
+        "-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v", NULL
+    };
     static const char *const by_name[] = { "-v", NULL };
     static const char *const readers[] = { "read", "mapfile", "readarray", "function", NULL };
     static const char *const binders[] = { "for", "select", "set", "export", NULL };
     const struct script_word *words = command->words.items;
     const char *name = words[at].text;
-    bool names_variable = (text_equal(name, "[") || text_equal(name, "test") || text_equal(name, "printf")) &&
-                          has_word(command, by_name);
+    bool names_variable =
+        (text_equal(name, "[") || text_equal(name, "test") || text_equal(name, "printf")) &&
+        has_word(command, by_name);
     bool calculates = text_equal(name, "[[") && has_word(command, arithmetic);
     if (text_index_in(name, evaluators) >= 0 || names_variable || calculates)
         note_rest(verdict, command, at);
-    if (calculates || text_equal(name, "let") || text_equal(name, "declare") || text_equal(name, "typeset"))
+    if (calculates || text_equal(name, "let") || text_equal(name, "declare") ||
+        text_equal(name, "typeset"))
         script_note_code(verdict, false, "the shell's arithmetic would run it as code");
     verdict->stores_value |= text_index_in(name, readers) >= 0;
     for (size_t i = at + 1; i < command->words.count; i++) {

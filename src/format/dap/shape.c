@@ -3,11 +3,26 @@
 #include "import.h"
 #include "weir/model/config.h"
 
-#define NAME(name) { .key = (name), .type = FIELD_NAME }
-#define REQUIRED(name) { .key = (name), .type = FIELD_NAME, .required = true }
-#define ANY(name) { .key = (name), .type = FIELD_JSON }
-#define NUMBER(name) { .key = (name), .type = FIELD_NUMBER }
-#define WHOLE(name, low) { .key = (name), .type = FIELD_INTEGER, .minimum = (low) }
+#define NAME(name)                                                                                 \
+    {                                                                                              \
+        .key = (name), .type = FIELD_NAME                                                          \
+    }
+#define REQUIRED(name)                                                                             \
+    {                                                                                              \
+        .key = (name), .type = FIELD_NAME, .required = true                                        \
+    }
+#define ANY(name)                                                                                  \
+    {                                                                                              \
+        .key = (name), .type = FIELD_JSON                                                          \
+    }
+#define NUMBER(name)                                                                               \
+    {                                                                                              \
+        .key = (name), .type = FIELD_NUMBER                                                        \
+    }
+#define WHOLE(name, low)                                                                           \
+    {                                                                                              \
+        .key = (name), .type = FIELD_INTEGER, .minimum = (low)                                     \
+    }
 #define PARTS(table) .type = FIELD_OBJECT, .fields = (table), .field_count = COUNT_OF(table)
 
 static const struct field overrides[] = {
@@ -131,7 +146,8 @@ static void tidy_map(struct dap *dap, struct field_table table, struct tree *map
         if (field || (!is_remark(member->key) && looks_like_slip(table, member->key)))
             tree_add(map, member->key, member);
         else if (!is_remark(member->key))
-            DAP_WARN(dap, member->key_pos, "DAP has no key \"%s\" here; it is ignored", member->key);
+            DAP_WARN(dap, member->key_pos, "DAP has no key \"%s\" here; it is ignored",
+                     member->key);
     }
 }
 
@@ -143,6 +159,8 @@ bool dap_check_shape(struct dap *dap, struct tree *bundle)
         return false;
     }
     tidy_map(dap, FIELD_TABLE(envelope), bundle);
-    json_free(config_read(FIELD_TABLE(envelope), bundle, "a DAP bundle", bundle->pos, dap->problems));
+    struct config_reading reading = { FIELD_TABLE(envelope), "a DAP bundle", bundle->pos,
+                                      .problems = dap->problems };
+    json_free(config_read(&reading, bundle));
     return problems_error_count(dap->problems) == earlier;
 }

@@ -45,7 +45,8 @@ static bool schema_lists(const struct tree *schema, const char *name)
 {
     TREE_EACH (entry, schema) {
         const char *listed = tree_text(entry) ? entry->text : "";
-        const char *bare = listed + (text_starts_with(listed, "extensions.") ? strlen("extensions.") : 0);
+        const char *bare =
+            listed + (text_starts_with(listed, "extensions.") ? strlen("extensions.") : 0);
         if (text_equal(dap_field_find(name) ? listed : bare, name) ||
             (text_equal(name, "extensions") && !dap_field_find(listed)))
             return true;
@@ -140,16 +141,19 @@ const char *dap_template(const struct dap_step *step, const struct tree *source,
         parsed ? template_references(parsed) : (struct expr_references){ 0 };
     for (size_t i = 0; i < references.count; i++)
         translate_reference(&translation, names, &references.items[i]);
-    const char *text = dap_apply_edits(dap->arena, parsed ? translation.text : "", &translation.edits);
+    const char *text =
+        dap_apply_edits(dap->arena, parsed ? translation.text : "", &translation.edits);
     if (!parsed)
-        DAP_ERROR(dap, source->pos, "in line %d of this template: %s", error.pos.line, error.message);
+        DAP_ERROR(dap, source->pos, "in line %d of this template: %s", error.pos.line,
+                  error.message);
     error_clear(&error);
     arena_clear(&scratch);
     if (!translation.uses_prompt)
         return text;
     if (text_equal(text, "{{ prompt_xml }}"))
         return dap_prompt(step);
-    return arena_format(dap->arena, "{%% set prompt_xml %%}%s{%% endset %%}%s", dap_prompt(step), text);
+    return arena_format(dap->arena, "{%% set prompt_xml %%}%s{%% endset %%}%s", dap_prompt(step),
+                        text);
 }
 
 const char *dap_prompt(const struct dap_step *step)
@@ -173,7 +177,8 @@ static bool is_text(const struct term *term, bool may_be_null)
     if (term->type == TERM_CALL)
         return text_equal(term->name, "tojson") ||
                (text_index_in(term->name, keeping) >= 0 && is_text(term->parts[0], false));
-    return json_type(term->literal) == JSON_TEXT || (term->type == TERM_NAME && text_equal(term->name, "input"));
+    return json_type(term->literal) == JSON_TEXT ||
+           (term->type == TERM_NAME && text_equal(term->name, "input"));
 }
 
 static void note_spelling(void *matters, const struct statement *statement)

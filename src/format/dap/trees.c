@@ -58,8 +58,9 @@ struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, c
 struct tree *dap_map_at(struct dap *dap, struct tree *map, const char *key)
 {
     struct tree *member = tree_get(map, key);
-    return member && member->type == TREE_MAP ? member
-                                              : tree_set(map, key, tree_new_map(dap->arena, map->pos));
+    return member && member->type == TREE_MAP
+               ? member
+               : tree_set(map, key, tree_new_map(dap->arena, map->pos));
 }
 
 struct tree *dap_list_at(struct dap *dap, struct tree *map, const char *key)
@@ -85,5 +86,6 @@ const char *dap_duration(struct dap *dap, int64_t duration_ms)
     size_t unit = 0;
     while (duration_ms % units[unit].ms != 0)
         unit++;
-    return arena_format(dap->arena, "%" PRId64 "%s", duration_ms / units[unit].ms, units[unit].name);
+    return arena_format(dap->arena, "%" PRId64 "%s", duration_ms / units[unit].ms,
+                        units[unit].name);
 }

@@ -51,8 +51,14 @@ const struct dap_setting dap_set_on_failure[] = {
 const char *const dap_operator_words[] = { "eq", "ne", "lt", "lte", "gt", "gte", NULL };
 const char *const dap_cli_runtimes[] = { "claude-code", "codex", "gemini-cli", "aider", NULL };
 
-#define SAME(key, value) { key, key, value }
-#define LAST_KEY { NULL, NULL, DAP_COPIED }
+#define SAME(key, value)                                                                           \
+    {                                                                                              \
+        key, key, value                                                                            \
+    }
+#define LAST_KEY                                                                                   \
+    {                                                                                              \
+        NULL, NULL, DAP_COPIED                                                                     \
+    }
 
 const struct dap_key dap_process_keys[] = { SAME("env", DAP_LITERAL), LAST_KEY };
 
@@ -198,8 +204,9 @@ struct dap_retry_texts dap_retry_texts(struct arena *arena, const char *id, int6
                                        const char *short_circuit)
 {
     const char *count = arena_format(arena, "state.node_attempts%s", keyed(arena, id));
-    const char *is_bad =
-        short_circuit ? arena_format(arena, DAP_HAS_FAILED " or (%s)", short_circuit) : DAP_HAS_FAILED;
+    const char *is_bad = short_circuit
+                             ? arena_format(arena, DAP_HAS_FAILED " or (%s)", short_circuit)
+                             : DAP_HAS_FAILED;
     const char *note = arena_format(arena, "Node %s matched retry.short_circuit_on", id);
     return (struct dap_retry_texts){
         .counter = arena_format(arena,
@@ -208,8 +215,9 @@ struct dap_retry_texts dap_retry_texts(struct arena *arena, const char *id, int6
                                 quoted(arena, id), count, is_bad, quoted(arena, id)),
         .is_exhausted = arena_format(arena, "%s | default(0) > %" PRId64, count, max_retries),
         .is_bad = arena_format(arena, "%s is defined", count),
-        .feedback = arena_format(arena, "changes.verification_reason or changes.last_test_output or %s",
-                                 quoted(arena, note)),
+        .feedback =
+            arena_format(arena, "changes.verification_reason or changes.last_test_output or %s",
+                         quoted(arena, note)),
     };
 }
 
