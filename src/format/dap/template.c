@@ -195,5 +195,5 @@ const char *dap_spelled(struct dap *dap, const char *template)
     if (parsed)
         dap_walk_statements(template_statements(parsed), note_spelling, &matters);
     arena_clear(&scratch);
-    return matters ? arena_format(dap->arena, DAP_PYTHON_SPELLING "%s", template) : template;
+    return matters ? arena_format(dap->arena, "%s%s", DAP_PYTHON_SPELLING, template) : template;
 }
