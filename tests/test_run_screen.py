@@ -190,7 +190,7 @@ def test_a_selected_node_filters_the_panes_and_has_earlier_visits(weir, screen):
     view.press("Tab")
     view.wait_for("[Output]", "n: 2", "Changed in the state")
     view.press("Tab")
-    assert "secret_depth: 3\n" not in view.wait_for("[State]", "last: ● changed", "▸ deeper")
+    assert "secret_depth: 3\n" not in view.wait_for("[State]", "last:  ● changed", "▸ deeper")
     view.type("/secret_depth\r")
     view.wait_for("▾ deeper")
 

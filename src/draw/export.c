@@ -31,7 +31,7 @@ void export_text(const struct layout *layout, enum glyph_set glyphs,
 struct language {
     const char *special;       /* The characters that are written as numbered entities. */
     const char *entity_prefix; /* Before the number, which a semicolon follows. */
-    const char *line_break;
+    const char *line_break, *backslash;
     void (*write_node)(struct buffer *out, const struct node *node, const char *label);
     void (*write_edge)(struct buffer *out, const struct edge *edge, const char *label);
     const char *end_node;
@@ -48,7 +48,9 @@ static void add_label_line(struct buffer *label, struct buffer *line,
         at += utf8_next(line->bytes + at, line->size - at, &codepoint);
         if (codepoint < ' ' || (codepoint >= 0x7F && codepoint < 0xA0))
             buffer_add_byte(label, ' ');
-        else if (codepoint < 0x7F && strchr(language->special, codepoint))
+        else if (codepoint == '\\')
+buffer_add_text(label, language->backslash);
+else if (codepoint < 0x7F && strchr(language->special, codepoint))
             buffer_format(label, "%s%d;", language->entity_prefix, codepoint);
         else
             buffer_add_codepoint(label, codepoint);
@@ -114,9 +116,10 @@ static void write_mermaid_edge(struct buffer *out, const struct edge *edge, cons
 void export_mermaid(struct buffer *out, const struct workflow *workflow, bool is_down)
 {
     static const struct language mermaid = {
-        .special = "\"#&<>`|%$\\",
+        .special = "\"#&<>`|%$",
         .entity_prefix = "#",
         .line_break = "<br>",
+.backslash = "#92;",
         .write_node = write_mermaid_node,
         .write_edge = write_mermaid_edge,
         .end_node = "    finish((\"end\"))\n",
@@ -147,9 +150,10 @@ static void write_dot_edge(struct buffer *out, const struct edge *edge, const ch
 void export_dot(struct buffer *out, const struct workflow *workflow, bool is_down)
 {
     static const struct language dot = {
-        .special = "\"&\\",
+        .special = "\"&",
         .entity_prefix = "&#",
         .line_break = "\\n",
+.backslash = "\\\\",
         .write_node = write_dot_node,
         .write_edge = write_dot_edge,
         .end_node = "    finish [label=\"end\", shape=doublecircle];\n",
