@@ -14,10 +14,10 @@ static int vertex_depth(const struct layers *layers, const struct vertex *vertex
         return layers->is_down ? 1
                                : vertex_label_width(layers, vertex) + (vertex->kind == VERTEX_TURN);
     const struct box *box = &layers->layout->boxes[vertex->owner];
+    int width = box_wanted_width(layers->layout, box);
     if (!box_is_framed(layers->layout, box))
-        return layers->is_down ? 1 : box->wanted_width;
-    return layers->is_down ? FRAMED_HEIGHT
-                           : MAX_OF(box->wanted_width, text_width(box->tags) + AROUND_TAGS);
+        return layers->is_down ? 1 : width;
+    return layers->is_down ? FRAMED_HEIGHT : MAX_OF(width, text_width(box->tags) + AROUND_TAGS);
 }
 
 static int track_spacing(const struct layers *layers, const struct layer *layer)

@@ -6,8 +6,8 @@
 
 enum {
     WIDEST_TITLE = 30,
-    WIDEST_SUMMARY = 16,
-    NARROWEST_SUMMARY = 10, /* Room for a run's visits and time. */
+    DETAIL = 10, /* Room for what a run says of a node. */
+    FAN_OUT_DETAIL = 16,
     WIDEST_CONDITION = 20,
     WIDEST_SMALL_TITLE = 16,
     WIDEST_SMALL_CONDITION = 10,
@@ -42,15 +42,20 @@ static void shorten_title(struct describer *describer)
     buffer_splice(text, head, cut, ellipsis, strlen(ellipsis));
 }
 
-static int wanted_width(const struct layout *layout, const struct box *box)
+static void measure_box(const struct layout *layout, struct box *box, int detail_width)
 {
-    int title = text_width(box->title), summary = text_width(box->summary);
-    if (layout->zoom == ZOOM_DOTS)
-        return 1;
-    if (!box_is_framed(layout, box))
-        return title + 2;
-    return MAX_OF(title + AROUND_TITLE,
-                  CLAMP(summary, NARROWEST_SUMMARY, WIDEST_SUMMARY) + AROUND_SUMMARY);
+    int title = text_width(box->title);
+    box->summary_width = text_width(box->summary);
+    if (box_is_framed(layout, box))
+        box->least_width = MAX_OF(title + AROUND_TITLE, detail_width + AROUND_SUMMARY);
+    else
+        box->least_width = layout->zoom == ZOOM_DOTS ? 1 : title + 2;
+}
+
+int box_wanted_width(const struct layout *layout, const struct box *box)
+{
+    int summary = MIN_OF(box->summary_width, layout->widest_summary) + AROUND_SUMMARY;
+    return box_is_framed(layout, box) ? MAX_OF(box->least_width, summary) : box->least_width;
 }
 
 static void describe_node(struct describer *describer, const struct node *node, bool is_finally)
@@ -67,14 +72,14 @@ static void describe_node(struct describer *describer, const struct node *node, 
     box->is_gate = node->gate;
     box->is_placed = node->is_placed;
     box->place = (struct point){ node->column, node->row };
-    box->wanted_width = wanted_width(describer->layout, box);
+    measure_box(describer->layout, box, node->each ? FAN_OUT_DETAIL : DETAIL);
 }
 
 static int add_end(struct layout *layout, int from)
 {
     struct box *box = &layout->boxes[layout->box_count];
     *box = (struct box){ .id = layout->boxes[from].id, .title = "end", .is_end = true };
-    box->wanted_width = wanted_width(layout, box);
+    measure_box(layout, box, 0);
     return layout->box_count++;
 }
 

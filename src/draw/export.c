@@ -49,8 +49,8 @@ static void add_label_line(struct buffer *label, struct buffer *line,
         if (codepoint < ' ' || (codepoint >= 0x7F && codepoint < 0xA0))
             buffer_add_byte(label, ' ');
         else if (codepoint == '\\')
-buffer_add_text(label, language->backslash);
-else if (codepoint < 0x7F && strchr(language->special, codepoint))
+            buffer_add_text(label, language->backslash);
+        else if (codepoint < 0x7F && strchr(language->special, codepoint))
             buffer_format(label, "%s%d;", language->entity_prefix, codepoint);
         else
             buffer_add_codepoint(label, codepoint);
@@ -119,7 +119,7 @@ void export_mermaid(struct buffer *out, const struct workflow *workflow, bool is
         .special = "\"#&<>`|%$",
         .entity_prefix = "#",
         .line_break = "<br>",
-.backslash = "#92;",
+        .backslash = "#92;",
         .write_node = write_mermaid_node,
         .write_edge = write_mermaid_edge,
         .end_node = "    finish((\"end\"))\n",
@@ -153,7 +153,7 @@ void export_dot(struct buffer *out, const struct workflow *workflow, bool is_dow
         .special = "\"&",
         .entity_prefix = "&#",
         .line_break = "\\n",
-.backslash = "\\\\",
+        .backslash = "\\\\",
         .write_node = write_dot_node,
         .write_edge = write_dot_edge,
         .end_node = "    finish [label=\"end\", shape=doublecircle];\n",

@@ -5,9 +5,18 @@
 
 enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24 };
 
-/* How much smaller a drawing must be to be worth wrapping, or turning after an edit. */
-#define FOLD_PENALTY 1.1
+/* How much smaller a drawing must be to be worth turning after an edit. */
 #define TURN_PENALTY 1.6
+
+/* Ways to fit a flow to the right, the best-looking first. A flow down uses only the first. */
+static const struct fitting {
+    int widest_summary;
+    bool folds;
+    double penalty;
+} fittings[] = {
+    { 16, false, 1.0 }, { 13, false, 1.05 }, { 10, false, 1.08 },
+    { 16, true, 1.1 },  { 10, true, 1.15 },
+};
 
 struct trial {
     struct layers layers;
@@ -23,25 +32,48 @@ static double views_needed(const struct trial *trial)
            MAX_OF(1.0, (double)bounds.height / trial->view_height);
 }
 
-static double try_direction(struct trial *trial, enum layout_direction direction, bool may_fold)
+static double try_fitting(struct trial *trial, const struct fitting *fitting)
+{
+    arena_clear(&trial->routes);
+    trial->layers.layout->widest_summary = fitting->widest_summary;
+    layers_arrange(&trial->layers, &trial->routes);
+    if (fitting->folds)
+        layers_fold(&trial->layers, &trial->routes, trial->view_width);
+    return views_needed(trial) * fitting->penalty;
+}
+
+/* Summaries are cut shorter only if the drawing then fits. */
+static double choose_fitting(struct trial *trial, double plain)
+{
+    const struct fitting *best = fittings, *tried = fittings;
+    double least = plain;
+    for (size_t i = 1; i < COUNT_OF(fittings) && fittings[i].penalty < least; i++) {
+        bool is_shorter = fittings[i].widest_summary < fittings[0].widest_summary;
+        if (is_shorter && least > TURN_PENALTY * 2)
+            continue;
+        double needed = try_fitting(trial, tried = &fittings[i]);
+        if (needed < least && (!is_shorter || views_needed(trial) <= 1.0)) {
+            least = needed;
+            best = tried;
+        }
+    }
+    return best == tried ? least : try_fitting(trial, best);
+}
+
+static double try_direction(struct trial *trial, enum layout_direction direction, bool may_adapt)
 {
     struct layers *layers = &trial->layers;
-    arena_clear(&trial->routes);
     layers->layout->direction = direction;
+    layers->layout->widest_summary = fittings[0].widest_summary;
     layers->is_down = direction == LAYOUT_DOWN;
     layers_pack_ports(layers);
     layers_align(layers);
     layers_slide_ports(layers);
     layers_route_channels(layers);
-    layers_arrange(layers, &trial->routes);
-    double straight = views_needed(trial);
-    if (layers->is_down || !may_fold || layers->layout->bounds.width <= trial->view_width)
-        return straight;
-    layers_fold(layers, &trial->routes, trial->view_width);
-    if (views_needed(trial) < straight)
-        return MIN_OF(views_needed(trial) * FOLD_PENALTY, straight);
-    layers_arrange(layers, &trial->routes);
-    return straight;
+    double plain = try_fitting(trial, fittings);
+    if (layers->is_down || !may_adapt || layers->layout->bounds.width <= trial->view_width)
+        return plain;
+    return choose_fitting(trial, plain);
 }
 
 static bool has_places(const struct layout *layout)

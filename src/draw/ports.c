@@ -81,7 +81,8 @@ void layers_pack_ports(struct layers *layers)
     int spacing = port_spacing(layers);
     VECTOR_EACH (vertex, &layers->vertices) {
         bool has_width = layers->is_down && vertex->kind == VERTEX_BOX;
-        vertex->breadth = has_width ? layers->layout->boxes[vertex->owner].wanted_width : 0;
+        vertex->breadth =
+            has_width ? box_wanted_width(layers->layout, &layers->layout->boxes[vertex->owner]) : 0;
         for (int side = BEFORE; side <= AFTER; side++) {
             int last = lead_in(layers, vertex) + spacing * MAX_OF(vertex->port_count[side] - 1, 0);
             int needed = last + lead_out(layers, vertex, side);

@@ -113,9 +113,8 @@ static int reveal_span(struct span view, struct span whole, struct span target, 
 {
     int spare = view.size - whole.size;
     if (spare >= 0) {
-        bool is_shown = view.start <= whole.start && view.start >= whole.start - spare;
-        int wanted = view.start > whole.start ? whole.start - margin / 2 : view.start;
-        return is_shown ? view.start : CLAMP(wanted, whole.start - spare, whole.start);
+        int border = MIN_OF(margin, spare) / 2;
+        return CLAMP(view.start, whole.start - spare + border, whole.start - border);
     }
     margin = CLAMP((view.size - target.size) / 2, 0, margin);
     int start = MAX_OF(view.start, target.start + target.size + margin - view.size);

@@ -11,8 +11,8 @@ struct box {
     struct rect rect;
     const char *id;
     const char *title, *summary, *tags;
-    int wanted_width;
-    bool is_end; /* Stands for __end__, after the node that leads there. */
+    int least_width, summary_width; /* For its title and a run's details; for its summary. */
+    bool is_end;                    /* Stands for __end__, after the node that leads there. */
     bool is_gate, is_start, is_placed;
     struct point place;
 };
@@ -41,6 +41,7 @@ struct layout {
     struct arena arena;
     enum layout_direction direction;
     enum layout_zoom zoom;
+    int widest_summary;
     struct box *boxes; /* The nodes, then the ends. */
     int box_count, node_count;
     struct wire *wires;
@@ -61,6 +62,7 @@ struct layout {
 void layout_describe(struct layout *layout, const struct workflow *workflow, enum glyph_set glyphs);
 void layout_measure_bounds(struct layout *layout);
 bool box_is_framed(const struct layout *layout, const struct box *box);
+int box_wanted_width(const struct layout *layout, const struct box *box);
 /* The side of a cell beside rect that touches it. */
 enum side side_facing(struct point cell, struct rect rect);
 enum side side_opposite(enum side side);

@@ -8,7 +8,9 @@ enum {
     GRAPH_PERCENT = 60,
     LOWEST_BESIDE_PROMPT = 14,
     LOWEST_BESIDE_FACTS = 7,
-    SAME_ROOM = 8, /* Cells by which the graph's room may change without a new layout. */
+
+    MOST_NAMES = 200, /* More never fit a screen. */
+    SAME_ROOM = 8,    /* Cells by which the graph's room may change without a new layout. */
 };
 
 /* With nothing selected, the graph keeps in view what most needs attention. */
@@ -28,16 +30,32 @@ static size_t liveliest_node(const struct run_screen *screen)
     return best;
 }
 
+/* Seeing every node's state at once is worth more than the details of a few. */
+static void choose_zoom(struct graph_pane *graph, struct point room)
+{
+    for (graph->zoom = ZOOM_BOXES; graph->zoom <= ZOOM_NAMES; graph->zoom++) {
+        graph_pane_arrange(graph);
+        struct rect bounds = layout_bounds(graph_pane_layout(graph));
+        if (bounds.width <= room.x && bounds.height <= room.y)
+            return;
+    }
+    graph->zoom = ZOOM_BOXES;
+    graph_pane_arrange(graph);
+}
+
 /* Lays the graph out for the most room that it may get, and returns how many rows it needs. */
 static int fit_graph(struct run_screen *screen, struct point room)
 {
     struct graph_pane *graph = &screen->graph;
-    if (abs(room.x - screen->graph_room.x) + abs(room.y - screen->graph_room.y) > SAME_ROOM) {
-        screen->graph_room = room;
-        graph_pane_arrange(graph);
-    }
-    if (graph->is_stale)
+    bool has_new_room =
+        abs(room.x - screen->graph_room.x) + abs(room.y - screen->graph_room.y) > SAME_ROOM;
+    if (graph->is_stale || has_new_room)
         graph->rect = (struct rect){ 0, 0, room.x, room.y };
+    if (has_new_room && graph->workflow->node_count <= MOST_NAMES)
+        choose_zoom(graph, room);
+    else if (has_new_room)
+        graph_pane_arrange(graph);
+    screen->graph_room = has_new_room ? room : screen->graph_room;
     size_t liveliest = liveliest_node(screen);
     graph->must_reveal |= graph->node == NO_INDEX && liveliest != graph->resting_node;
     graph->resting_node = liveliest;
@@ -150,7 +168,7 @@ static struct area draw_upper_part(struct run_screen *screen, struct area area, 
     struct area upper, pane, side;
     int side_width = has_side ? MIN_OF(area.width / 3, WIDEST_SIDE) : -1;
     int rows = fit_graph(
-        screen, (struct point){ area.width - side_width - 3, area.height * GRAPH_PERCENT / 100 });
+        screen, (struct point){ area.width - side_width - 1, area.height * GRAPH_PERCENT / 100 });
     if (has_side)
         rows = MAX_OF(rows,
                       MIN_OF(run_screen_prompt(screen) ? LOWEST_BESIDE_PROMPT : LOWEST_BESIDE_FACTS,
@@ -190,5 +208,8 @@ void run_screen_draw(void *self, struct area area)
         pane = area_part(pane, 0, 0, pane.width, pane.height - draw_banner(screen, pane));
     screen->pane_rect = area_rect(pane);
     run_screen_pane(screen)->draw(screen, pane);
+    /* A selected row stands out only while the arrow keys move it. */
+    if (!screen->pane_has_focus)
+        area_set_ground(pane, ROLE_TEXT);
     draw_tabs(screen, rule);
 }

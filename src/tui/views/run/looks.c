@@ -60,7 +60,7 @@ static const char *fan_out_detail(struct run_screen *screen, const struct visit_
     const char *count = arena_format(arena, "%s/%s", words_amount(arena, (double)items_done(visit)),
                                      words_amount(arena, (double)MAX_OF(visit->items.total, 0)));
     if (rate > 0)
-        return arena_format(arena, "%s %s %s left", count, rate_text(arena, rate),
+        return arena_format(arena, "%s %s ~%s", count, rate_text(arena, rate),
                             time_left(arena, visit, rate));
     if (visit->items.failed)
         return arena_format(arena, "%s, %lld failed", count, (long long)visit->items.failed);

@@ -86,8 +86,10 @@ static void on_selection_changed(void *context)
 void run_screen_select(struct run_screen *screen, const struct scope_view *scope,
                        const struct node *node)
 {
-    if (scope != screen->scope)
+    if (scope != screen->scope) {
         graph_pane_show(&screen->graph, scope->workflow, false);
+        screen->graph_room = (struct point){ 0 };
+    }
     screen->scope = scope;
     graph_pane_select_node(&screen->graph, node ? node->index : NO_INDEX);
 }
@@ -326,8 +328,8 @@ static void destroy(void *self)
 }
 
 static const struct action_group *const groups[] = {
-    &run_actions,        &log_actions,        &item_actions, &run_steering_actions,
-    &graph_pane_actions, &log_scroll_actions, &list_actions, NULL,
+    &run_actions,        &item_actions,       &run_steering_actions, &log_actions,
+    &graph_pane_actions, &log_scroll_actions, &list_actions,         NULL,
 };
 
 const struct view_type run_view_type = {
