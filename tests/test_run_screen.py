@@ -225,7 +225,7 @@ def test_a_fan_out_is_a_table_that_narrows_to_its_failed_rows(weir, screen):
             type: shell
             each: state.fruit
             max_failures: 5
-            config: {run: 'test "$ITEM" != banana || { echo slipped >&2; exit 7; }; echo "$ITEM ok"'}
+            config: {run: 'test "$ITEM" != banana || exit 7; echo "$ITEM ok"'}
         """, exits=None)["id"]
     view = screen("attach", run)
     view.wait_for("peel[2]")

@@ -116,8 +116,8 @@ int key_hint_draw(struct app *app, struct area area, int x, int y, const char *a
 void run_screen_draw(void *self, struct area area);
 
 /* looks.c */
-void run_node_look(void *context, size_t node, struct node_look *look);
-void run_edge_look(void *context, size_t edge, struct edge_look *look);
+void run_node_look(void *context, size_t index, struct node_look *look);
+void run_edge_look(void *context, size_t index, struct edge_look *look);
 /* From its start to its end, or to now. */
 int64_t visit_duration_ms(const struct run_view *run, const struct visit_view *visit);
 /* "37 of 100, 2 failed, 4.1/s, 15s left" */
