@@ -134,22 +134,27 @@ int area_put_glyph(struct area area, int x, int y, enum glyph glyph, struct styl
     return area_text(area, x, y, area_glyph(area, glyph), style);
 }
 
+static void cell_set_line(struct cell *cell, enum glyph_set set, unsigned sides,
+                          enum line_weight weight, struct style style)
+{
+    cell_write(cell, glyph_line(set, weight, sides), 1, style);
+    cell->sides = sides;
+}
+
 static void area_set_line(struct area area, int x, int y, unsigned sides, enum line_weight weight,
                           struct style style)
 {
     struct cell *cell = area_cell(area, x, y);
-    if (!cell)
-        return;
-    area_text(area, x, y, glyph_line(area.grid->glyphs, weight, sides), style);
-    cell->sides = sides;
+    if (cell)
+        cell_set_line(cell, area.grid->glyphs, sides, weight, style);
 }
 
 void area_line_piece(struct area area, int x, int y, unsigned sides, enum line_weight weight,
                      struct style style)
 {
-    const struct cell *cell = area_cell(area, x, y);
+    struct cell *cell = area_cell(area, x, y);
     if (cell)
-        area_set_line(area, x, y, sides | cell->sides, weight, style);
+        cell_set_line(cell, area.grid->glyphs, sides | cell->sides, weight, style);
 }
 
 static void area_meet_line(struct area area, int x, int y, enum side side)

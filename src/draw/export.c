@@ -6,7 +6,7 @@
 #include "weir/base/text.h"
 #include "weir/draw/paint.h"
 
-#define STRIP_CELLS (1 << 16)
+#define STRIP_CELLS (1 << 15)
 
 void export_text(const struct layout *layout, enum glyph_set glyphs,
                  bool (*emit)(void *context, const char *bytes, size_t size), void *context)

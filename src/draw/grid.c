@@ -1,6 +1,7 @@
 #include "weir/draw/grid.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 bool rect_contains(struct rect rect, struct point point)
 {
@@ -42,11 +43,11 @@ void grid_reset(struct grid *grid, int width, int height)
     grid->height = MAX_OF(height, 0);
     size_t count = (size_t)grid->width * (size_t)grid->height;
     grid->cells = memory_resize(grid->cells, count + 1, sizeof *grid->cells);
-    memset(grid->cells, 0, count * sizeof *grid->cells);
-    for (size_t i = 0; i < count; i++) {
-        grid->cells[i].codepoints[0] = ' ';
-        grid->cells[i].width = 1;
-    }
+    memset(grid->cells, 0, sizeof *grid->cells);
+    grid->cells->codepoints[0] = ' ';
+    grid->cells->width = 1;
+    for (size_t done = 1; done < count; done *= 2)
+        memcpy(grid->cells + done, grid->cells, MIN_OF(done, count - done) * sizeof *grid->cells);
 }
 
 void grid_free(struct grid *grid)
@@ -65,6 +66,22 @@ static bool cell_is_space(const struct cell *cell)
     return cell->codepoints[0] == ' ' && !cell->codepoints[1];
 }
 
+static void row_write(const struct cell *row, int count, struct buffer *out)
+{
+    uint8_t *start = (uint8_t *)buffer_reserve(out, (size_t)count * CELL_CODEPOINTS * 4 + 1),
+            *at = start;
+    for (const struct cell *cell = row; cell < row + count; cell++) {
+        if (cell_is_space(cell)) {
+            *at++ = ' ';
+            continue;
+        }
+        for (int i = 0; i < CELL_CODEPOINTS && cell->codepoints[i]; i++)
+            at += utf8proc_encode_char(cell->codepoints[i], at);
+    }
+    *at++ = '\n';
+    buffer_commit(out, (size_t)(at - start));
+}
+
 void grid_write_text(const struct grid *grid, struct buffer *out)
 {
     for (int y = 0; y < grid->height; y++) {
@@ -72,10 +89,7 @@ void grid_write_text(const struct grid *grid, struct buffer *out)
         int end = grid->width;
         while (end > 0 && cell_is_space(&row[end - 1]))
             end--;
-        for (int x = 0; x < end; x++)
-            for (int i = 0; i < CELL_CODEPOINTS && row[x].codepoints[i]; i++)
-                buffer_add_codepoint(out, row[x].codepoints[i]);
-        buffer_add_byte(out, '\n');
+        row_write(row, end, out);
     }
 }
 

@@ -27,9 +27,7 @@ static void paint_pending_cells(void *context, struct rect cells, unsigned sides
 {
     const struct scene *scene = context;
     CELL_EACH (cell, cells)
-        area_text(scene->area, cell.x, cell.y,
-                  glyph_line(scene->area.grid->glyphs, LINE_HEAVY, sides),
-                  STYLE(ROLE_EDGE_SELECTED));
+        area_line_piece(scene->area, cell.x, cell.y, sides, LINE_HEAVY, STYLE(ROLE_EDGE_SELECTED));
 }
 
 void paint_pending_edge(struct area area, const struct layout *layout, struct point scroll,

@@ -42,5 +42,5 @@ const char *glyph_text(enum glyph_set set, enum glyph glyph);
 enum side { SIDE_UP = 1, SIDE_RIGHT = 2, SIDE_DOWN = 4, SIDE_LEFT = 8 };
 enum line_weight { LINE_LIGHT, LINE_DASHED, LINE_HEAVY, LINE_DOUBLE, LINE_DOTTED };
 
-/* sides is not 0. */
-const char *glyph_line(enum glyph_set set, enum line_weight weight, unsigned sides);
+/* A code point; sides is not 0. */
+int32_t glyph_line(enum glyph_set set, enum line_weight weight, unsigned sides);

@@ -118,12 +118,10 @@ void scroll_bar_draw(struct area area, size_t top, size_t count)
         return;
     size_t height = (size_t)area.height, size = MAX_OF(height * height / count, 1);
     size_t start = MIN_OF(top, count - height) * (height - size) / (count - height);
-    for (size_t y = 0; y < height; y++) {
-        bool is_thumb = y >= start && y < start + size;
-        area_text(area, area.width - 1, (int)y,
-                  is_thumb ? glyph_line(area.grid->glyphs, LINE_HEAVY, SIDE_UP | SIDE_DOWN) : " ",
-                  STYLE(ROLE_ACCENT));
-    }
+    area_fill(area_part(area, area.width - 1, 0, 1, area.height), ROLE_TEXT);
+    for (size_t y = start; y < start + size; y++)
+        area_line_piece(area, area.width - 1, (int)y, SIDE_UP | SIDE_DOWN, LINE_HEAVY,
+                        STYLE(ROLE_ACCENT));
 }
 
 void list_draw(struct list *list, struct area area, list_row_fn *draw_row, void *context)

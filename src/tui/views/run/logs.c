@@ -151,10 +151,8 @@ static void draw_gutter(struct run_screen *screen, struct area row, const struct
     if (is_first_row)
         area_text_fitted(row, name_x, 0, screen->logs.name_width, task_name(screen, line->task),
                          STYLE(ROLE_ACCENT));
-    area_text(
-        row, rule_x, 0,
-        glyph_line(row.grid->glyphs, is_stderr ? LINE_HEAVY : LINE_LIGHT, SIDE_UP | SIDE_DOWN),
-        STYLE(is_stderr ? ROLE_WARNING : ROLE_BORDER));
+    area_line_piece(row, rule_x, 0, SIDE_UP | SIDE_DOWN, is_stderr ? LINE_HEAVY : LINE_LIGHT,
+                    STYLE(is_stderr ? ROLE_WARNING : ROLE_BORDER));
 }
 
 static void draw_lines(struct run_screen *screen, struct area area)
