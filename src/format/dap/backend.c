@@ -194,12 +194,10 @@ static const struct field *fallback_field(const struct dap *dap, const char *typ
     return kind ? field_find(FIELDS_OF(kind), "fallback") : NULL;
 }
 
-/* An entry is laid over the node's config, and inherits only these of its own fields. */
 static bool is_inherited(const struct tree *member, const struct tree *primary)
 {
-    static const char *const shared[] = { "prompt", "role", "env", NULL };
     const struct tree *same = tree_get(primary, member->key);
-    return text_index_in(member->key, shared) >= 0 && same && tree_equal(same, member);
+    return dap_fallback_inherits(member->key) && same && tree_equal(same, member);
 }
 
 static void add_fallback(const struct dap_step *step, const struct tree *id, struct tree *native)

@@ -96,8 +96,7 @@ static struct clause read_comparison(struct reading *reading, const struct tree 
         return refuse(reading, condition, "the operator must be one of == != < <= > >=");
     if (written && written->type != TREE_SCALAR)
         return refuse(reading, written, "the value must be text, a number, true, false or null");
-    reading->reads_status |=
-        text_equal(path, "final_status") || text_equal(path, "verification_reason");
+    reading->reads_status |= dap_is_status_field(path);
     if (operation > OPERATION_UNEQUAL && tree_is_null(written))
         return never;
 

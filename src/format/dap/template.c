@@ -163,37 +163,11 @@ const char *dap_prompt(const struct dap_step *step)
                : dap_template(step, dap_get(step->agent, "prompt_template"), DAP_NAMES_PROMPT);
 }
 
-/* Whether the value is sure to be a text that does not depend on the spelling. A null that is only
- * tested, on the left of `or`, is never printed. */
-static bool is_text(const struct term *term, bool may_be_null)
-{
-    static const char *const keeping[] = { "escape", "trim", "upper", "lower", NULL };
-    const struct dap_field *field = dap_field_of_term(term);
-    if (field)
-        return text_equal(field->type, "string") || *field->type == '[' ||
-               (may_be_null && text_equal(field->type, "string?"));
-    if (term->type == TERM_OR)
-        return is_text(term->parts[0], true) && is_text(term->parts[1], may_be_null);
-    if (term->type == TERM_CALL)
-        return text_equal(term->name, "tojson") ||
-               (text_index_in(term->name, keeping) >= 0 && is_text(term->parts[0], false));
-    return json_type(term->literal) == JSON_TEXT ||
-           (term->type == TERM_NAME && text_equal(term->name, "input"));
-}
-
-static void note_spelling(void *matters, const struct statement *statement)
-{
-    if (statement->value && !is_text(statement->value, false))
-        *(bool *)matters = true;
-}
-
 const char *dap_spelled(struct dap *dap, const char *template)
 {
     struct arena scratch = { 0 };
     const struct template *parsed = template_parse(&scratch, template, NOWHERE, NULL);
-    bool matters = false;
-    if (parsed)
-        dap_walk_statements(template_statements(parsed), note_spelling, &matters);
+    bool matters = parsed && !dap_prints_only_text(parsed);
     arena_clear(&scratch);
     return matters ? arena_format(dap->arena, "%s%s", DAP_PYTHON_SPELLING, template) : template;
 }

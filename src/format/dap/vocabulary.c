@@ -49,7 +49,6 @@ const struct dap_setting dap_set_on_failure[] = {
 };
 
 const char *const dap_operator_words[] = { "eq", "ne", "lt", "lte", "gt", "gte", NULL };
-const char *const dap_cli_runtimes[] = { "claude-code", "codex", "gemini-cli", "aider", NULL };
 
 #define SAME(key, value)                                                                           \
     {                                                                                              \
@@ -144,14 +143,6 @@ const struct dap_field *dap_field_find(const char *name)
     return NULL;
 }
 
-const struct dap_field *dap_field_of_term(const struct term *term)
-{
-    if (term->type != TERM_INDEX || term->parts[0]->type != TERM_NAME ||
-        !text_equal(term->parts[0]->name, "state"))
-        return NULL;
-    return dap_field_find(json_text(term->parts[1]->literal, NULL));
-}
-
 const char *dap_take(struct arena *arena, struct buffer *buffer)
 {
     const char *text = arena_copy(arena, buffer_text(buffer), buffer->size);
@@ -221,56 +212,19 @@ struct dap_retry_texts dap_retry_texts(struct arena *arena, const char *id, int6
     };
 }
 
-static int compare_edits(const void *a, const void *b)
-{
-    const struct dap_edit *left = a, *right = b;
-    if (left->start != right->start)
-        return left->start < right->start ? -1 : 1;
-    return (left->end > right->end) - (left->end < right->end);
-}
-
-const char *dap_apply_edits(struct arena *arena, const char *text, struct dap_edits *edits)
-{
-    struct buffer out = { 0 };
-    size_t copied = 0;
-    if (edits->count > 0)
-        qsort(edits->items, edits->count, sizeof *edits->items, compare_edits);
-    VECTOR_EACH (edit, edits) {
-        if (edit->start < copied)
-            continue;
-        buffer_add(&out, text + copied, edit->start - copied);
-        buffer_add_text(&out, edit->text);
-        copied = edit->end;
-    }
-    buffer_add_text(&out, text + copied);
-    VECTOR_FREE(edits);
-    return dap_take(arena, &out);
-}
-
-void dap_walk_statements(const struct statement *first,
-                         void (*visit)(void *context, const struct statement *statement),
-                         void *context)
-{
-    for (const struct statement *statement = first; statement;) {
-        visit(context, statement);
-        dap_walk_statements(statement->body, visit, context);
-        /* A chain of elifs may be long, so its tail is followed without recursion. */
-        if (statement->next)
-            dap_walk_statements(statement->otherwise, visit, context);
-        statement = statement->next ? statement->next : statement->otherwise;
-    }
-}
-
-const char *dap_unescaped(struct arena *arena, const char *text)
-{
-    struct buffer out = { 0 };
-    bool is_literal = variables_expand(&out, text, &(struct expr_scope){ 0 }, NULL);
-    const char *result = dap_take(arena, &out);
-    return is_literal ? result : NULL;
-}
-
 bool dap_is_identifier(const char *text)
 {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     return *text && !strchr("0123456789", *text) && text[strspn(text, letters)] == '\0';
+}
+
+bool dap_is_status_field(const char *path)
+{
+    return text_equal(path, "final_status") || text_equal(path, "verification_reason");
+}
+
+bool dap_fallback_inherits(const char *key)
+{
+    static const char *const shared[] = { "prompt", "role", "env", NULL };
+    return text_index_in(key, shared) >= 0;
 }

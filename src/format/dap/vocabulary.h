@@ -9,6 +9,7 @@
 #define DAP_START "__start__"
 #define DAP_STATE_PARAM "__pipeline_state"
 #define DAP_STEP_LIMIT 50
+#define DAP_NAME_LENGTH 200
 #define DAP_USER_TURN "Carry out the task that the system message describes."
 #define DAP_PYTHON_SPELLING "{% spelling python %}"
 #define DAP_HAS_FAILED "state.final_status == \"failed\""
@@ -23,8 +24,8 @@ struct dap_field {
 /* Ends with an entry whose name is NULL. */
 extern const struct dap_field dap_fields[];
 const struct dap_field *dap_field_find(const char *name);
-/* The field that a term such as state.repo reads whole, or NULL. */
-const struct dap_field *dap_field_of_term(const struct term *term);
+/* Whether a failed node writes this field. */
+bool dap_is_status_field(const char *path);
 
 struct dap_role {
     const char *name;
@@ -70,8 +71,8 @@ struct dap_key {
 };
 extern const struct dap_key dap_process_keys[], dap_cli_keys[], dap_model_keys[], dap_http_keys[],
     dap_auth_keys[], dap_github_keys[];
-/* NULL-ended: the runtimes that are a coding-agent's cli. */
-extern const char *const dap_cli_runtimes[];
+/* Whether a fallback entry that could state this key takes the node's when it does not. */
+bool dap_fallback_inherits(const char *key);
 
 /* One change to a text; a list of them is applied in order of place. */
 struct dap_edit {
@@ -88,6 +89,9 @@ const char *dap_apply_edits(struct arena *arena, const char *text, struct dap_ed
 void dap_walk_statements(const struct statement *first,
                          void (*visit)(void *context, const struct statement *statement),
                          void *context);
+/* Whether what it gives is sure not to depend on the spelling. */
+bool dap_prints_only_text(const struct template *template);
+const char *dap_without_spelling(const char *text);
 /* The text with $${ made ${; NULL if it holds a variable. */
 const char *dap_unescaped(struct arena *arena, const char *text);
 /* Letters, digits and _, not starting with a digit. */
