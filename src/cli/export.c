@@ -5,6 +5,7 @@
 #include "print.h"
 #include "weir/client/launch.h"
 #include "weir/format/bundle.h"
+#include "weir/format/dap.h"
 #include "weir/os/files.h"
 
 /* The workflow's own file, or one that its bundle holds. */
@@ -63,7 +64,9 @@ static int export(const struct invocation *invocation)
     struct error error = { 0 };
     struct workflow *root =
         workflow_load(invocation_operand(invocation, 0), &launch_load_options, &problems);
-    if (!problems_error_count(&problems) && bundle_write(&bundle, root, &problems) &&
+    bool is_for_dap = text_equal(invocation_text(invocation, "format"), "dap");
+    if (!problems_error_count(&problems) &&
+        (is_for_dap ? dap_export : bundle_write)(&bundle, root, &problems) &&
         !export_deliver(root, &bundle, output, &error))
         problems_take(&problems, &error);
     int code =
@@ -96,8 +99,8 @@ const struct command export_command = {
               .help = "Write the bundle here, not to standard output" },
             { .name = "format",
               .value_name = "FORMAT",
-              .choices = (const char *const[]){ "weir", NULL },
-              .help = "The kind of bundle" },
+              .choices = (const char *const[]){ "weir", "dap", NULL },
+              .help = "weir's own bundle, or a pipeline for DAP" },
             { JSON_OPTION },
             { 0 },
         },

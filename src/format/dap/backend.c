@@ -200,6 +200,26 @@ static bool is_inherited(const struct tree *member, const struct tree *primary)
     return dap_fallback_inherits(member->key) && same && tree_equal(same, member);
 }
 
+/* An entry is laid over the node's config, so it must cancel what only the first profile set. */
+static void undo_inheritance(struct dap *dap, const struct tree *primary, const struct tree *config,
+                             struct tree *entry)
+{
+    static const char *const neutral[][2] = {
+        { "role", "\"\"" },         { "env", "{}" },
+        { "base_url", "\"\"" },     { "api_key", "\"\"" },
+        { "binary_path", "\"\"" },  { "extra_args", "[]" },
+        { "auto_commits", "true" }, { "use_subscription", "false" },
+    };
+    bool is_same = text_equal(dap_text(primary, "cli"), dap_text(config, "cli")) &&
+                   text_equal(dap_text(primary, "provider"), dap_text(config, "provider"));
+    for (size_t i = 0; i < COUNT_OF(neutral); i++) {
+        const char *key = neutral[i][0];
+        if ((is_same || dap_fallback_inherits(key)) && tree_get(primary, key) &&
+            !tree_get(config, key))
+            dap_set_json(dap, entry, key, neutral[i][1]);
+    }
+}
+
 static void add_fallback(const struct dap_step *step, const struct tree *id, struct tree *native)
 {
     struct dap *dap = step->dap;
@@ -219,8 +239,7 @@ static void add_fallback(const struct dap_step *step, const struct tree *id, str
     TREE_EACH (member, config)
         if (field_find(FIELDS_OF(field), member->key) && !is_inherited(member, primary))
             tree_add(entry, member->key, tree_copy_in(dap->arena, member));
-    if (tree_get(primary, "role") && !tree_get(config, "role"))
-        dap_set_text(dap, entry, "role", "");
+    undo_inheritance(dap, primary, config, entry);
 }
 
 void dap_translate_backend(struct dap *dap, const struct tree *node, const struct tree *agent,

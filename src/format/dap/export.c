@@ -18,7 +18,8 @@ void export_refuse(struct exporter *exporter, struct source_pos pos, const char 
     va_start(arguments, format);
     buffer_vformat(&what, format, arguments);
     va_end(arguments);
-    problems_add(exporter->problems, ERROR_UNSUPPORTED, pos, "DAP cannot express %s", buffer_text(&what));
+    problems_add(exporter->problems, ERROR_UNSUPPORTED, pos, "DAP cannot express %s",
+                 buffer_text(&what));
     buffer_free(&what);
 }
 
@@ -27,7 +28,8 @@ void export_refuse_other_keys(struct exporter *exporter, const struct tree *map,
 {
     TREE_EACH (member, map) {
         bool is_empty = tree_is_null(member) || (member->type != TREE_SCALAR && member->count == 0);
-        if (!is_empty && !text_starts_with(member->key, "x-") && text_index_in(member->key, known) < 0)
+        if (!is_empty && !text_starts_with(member->key, "x-") &&
+            text_index_in(member->key, known) < 0)
             export_refuse(exporter, member->key_pos.line > 0 ? member->key_pos : member->pos,
                           "%s \"%s\"", owner, member->key);
     }
@@ -51,17 +53,22 @@ static void check_state(struct exporter *exporter)
         struct json *usual = text ? json_parse(text, strlen(text), NULL) : NULL;
         if (!usual || !json_equal(usual, json_get(workflow->state, member->key)))
             export_refuse(exporter, member->key_pos,
-                          "a starting value for state.%s; DAP takes those when a run starts", member->key);
+                          "a starting value for state.%s; DAP takes those when a run starts",
+                          member->key);
         json_free(usual);
     }
 }
 
 static void check_workflow_keys(struct exporter *exporter)
 {
-#define COMMON_KEYS "weir", "name", "description", "secrets", "state", "start", "end", "succeed_when", "nodes", "edges", "layout"
+#define COMMON_KEYS                                                                                \
+    "weir", "name", "description", "secrets", "state", "start", "end", "succeed_when", "nodes",    \
+        "edges", "layout"
     static const char *const common[] = { COMMON_KEYS, NULL };
-    static const char *const imported[] = { COMMON_KEYS,  "state_keys", "set_on_start", "set_on_failure",
-                                            "max_visits", "max_passes", NULL };
+    static const char *const imported[] = {
+        COMMON_KEYS,  "state_keys", "set_on_start", "set_on_failure", "max_visits",
+        "max_passes", NULL
+    };
     export_refuse_other_keys(exporter, exporter->workflow->source,
                              exporter->has_dap_state ? imported : common, "a workflow's");
     check_state(exporter);
@@ -78,7 +85,8 @@ static const struct node *find_entry(struct exporter *exporter)
             export_refuse(exporter, node->source->pos, "a second start node, \"%s\"", node->id);
         else if (graph_is_start(exporter->graph, node))
             entry = node;
-        else if (part->entry_count == 0 && !part->is_loop && !graph_is_finally(exporter->graph, node))
+        else if (part->entry_count == 0 && !part->is_loop &&
+                 !graph_is_finally(exporter->graph, node))
             export_refuse(exporter, node->source->pos, "\"%s\", which nothing leads to", node->id);
     }
     return entry ? entry : &workflow->nodes[0];
@@ -86,9 +94,10 @@ static const struct node *find_entry(struct exporter *exporter)
 
 static void check_node(struct exporter *exporter, const struct node *node)
 {
-    static const char *const known[] = { "id",    "type", "description", "config",        "gate",
-                                         "retry", "join", "route",       "allow_failure", "set",
-                                         "parse_output", "context_window", NULL };
+    static const char *const known[] = {
+        "id",    "type",          "description", "config",       "gate",           "retry", "join",
+        "route", "allow_failure", "set",         "parse_output", "context_window", NULL
+    };
     const struct graph_part *part = graph_part_of(exporter->graph, node);
     export_refuse_other_keys(exporter, node->source, known, "a node's");
     if (strpbrk(node->id, ":|") || text_equal(node->id, DAP_START))
@@ -98,7 +107,8 @@ static void check_node(struct exporter *exporter, const struct node *node)
     if (part->is_loop && (node->context_window_is_stated ? node->context_window != 0
                                                          : text_equal(node->type, "agent")))
         export_refuse(exporter, node->source->pos,
-                      "the conversation that \"%s\" keeps across visits; set context_window: 0", node->id);
+                      "the conversation that \"%s\" keeps across visits; set context_window: 0",
+                      node->id);
     if (part->depth == DAP_STEP_LIMIT && !exporter->has_dap_state)
         problems_add(exporter->problems, ERROR_WARNING, node->source->pos,
                      "DAP fails a run after %d nodes without a gate", DAP_STEP_LIMIT);
@@ -136,7 +146,8 @@ static int64_t add_gates(struct exporter *exporter, struct json *gated, struct t
             continue;
         struct source_pos pos = tree_get(node->source, "gate")->pos;
         int64_t seconds = gate->timeout_ms > 0 ? (gate->timeout_ms + 999) / 1000 : YEAR_SECONDS;
-        if (gate->when && !text_equal(expr_source(gate->when), dap_gate_condition(&exporter->arena, node->id)))
+        if (gate->when &&
+            !text_equal(expr_source(gate->when), dap_gate_condition(&exporter->arena, node->id)))
             export_refuse(exporter, expr_pos(gate->when), "a gate's \"when\"");
         if (shared > 0 && seconds != shared)
             export_refuse(exporter, pos, "gates with different timeouts");
@@ -154,7 +165,8 @@ static void add_defaults(struct exporter *exporter, struct json *defaults)
     const struct expr *verdict = exporter->workflow->succeed_when;
     const char *stated = verdict ? expr_source(verdict) : NULL;
     struct text_list ids = { 0 };
-    int64_t seconds = add_gates(exporter, json_set(defaults, "approval_required_nodes", json_new_array()), &ids);
+    int64_t seconds =
+        add_gates(exporter, json_set(defaults, "approval_required_nodes", json_new_array()), &ids);
     if (seconds > 0)
         json_set_integer(defaults, "gate_timeout_seconds", seconds);
     text_list_sort_unique(&ids);
@@ -170,7 +182,8 @@ static void add_pipeline(struct exporter *exporter, struct json *bundle)
     const char *name = exporter->workflow->name, *description = exporter->workflow->description;
     const char *entry = find_entry(exporter)->id;
     struct json *pipeline = json_set(bundle, "pipeline", json_new_object());
-    json_set(pipeline, "name", json_new_bytes(name, utf8_prefix_size(name, strlen(name), DAP_NAME_LENGTH)));
+    json_set(pipeline, "name",
+             json_new_bytes(name, utf8_prefix_size(name, strlen(name), DAP_NAME_LENGTH)));
     json_set_text(pipeline, "description", description ? description : "");
     json_set_text(pipeline, "schema_version", "langgraph/1.0");
     json_set_text(pipeline, "state_schema_ref", "PipelineState.v1");

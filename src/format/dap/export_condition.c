@@ -84,14 +84,16 @@ static struct json *convert_membership(const struct conversion *conversion, cons
         return refuse(conversion, term);
     struct json *any = logic_new("or");
     for (size_t i = 0; i < list->count; i++)
-        logic_add(any, export_comparison(path, OPERATION_EQUAL, json_copy(list->parts[i]->literal)));
+        logic_add(any,
+                  export_comparison(path, OPERATION_EQUAL, json_copy(list->parts[i]->literal)));
     return any;
 }
 
 static struct json *convert_comparison(const struct conversion *conversion, const struct term *term)
 {
-    static const enum operation mirrored[] = { OPERATION_EQUAL,    OPERATION_UNEQUAL, OPERATION_GREATER,
-                                               OPERATION_AT_LEAST, OPERATION_LESS,    OPERATION_AT_MOST };
+    static const enum operation mirrored[] = { OPERATION_EQUAL,   OPERATION_UNEQUAL,
+                                               OPERATION_GREATER, OPERATION_AT_LEAST,
+                                               OPERATION_LESS,    OPERATION_AT_MOST };
     if (term->operation == OPERATION_IN)
         return convert_membership(conversion, term);
     bool is_mirrored = term->parts[0]->literal != NULL;
@@ -140,14 +142,17 @@ static struct json *convert_truth(const struct conversion *conversion, const str
 static bool is_guard(const struct conversion *conversion, const struct term *test,
                      const struct term *next)
 {
-    if (test->type != TERM_CALL || next->type != TERM_BINARY || next->operation > OPERATION_AT_LEAST)
+    if (test->type != TERM_CALL || next->type != TERM_BINARY ||
+        next->operation > OPERATION_AT_LEAST)
         return false;
     const char *path = path_of(conversion, test->parts[0]);
     enum json_type type = json_type(next->parts[1]->literal);
-    bool is_of_type = (text_equal(test->name, "string") && type == JSON_TEXT) ||
-                      (text_equal(test->name, "number") && (type == JSON_NUMBER || type == JSON_BOOLEAN));
+    bool is_of_type =
+        (text_equal(test->name, "string") && type == JSON_TEXT) ||
+        (text_equal(test->name, "number") && (type == JSON_NUMBER || type == JSON_BOOLEAN));
     return path && text_equal(path, path_of(conversion, next->parts[0])) &&
-           (text_equal(test->name, "defined") || (is_of_type && next->operation != OPERATION_UNEQUAL));
+           (text_equal(test->name, "defined") ||
+            (is_of_type && next->operation != OPERATION_UNEQUAL));
 }
 
 struct terms {
@@ -250,8 +255,8 @@ static bool rules_out(const struct json *a, const struct json *b)
         return json_equal(json_first(children), b);
     bool needs_each = text_equal(type, "or");
     JSON_EACH (child, children) {
-        bool is_exclusive = json_get(child, "children") ? rules_out(child, b)
-                                                        : export_are_exclusive(child, b);
+        bool is_exclusive =
+            json_get(child, "children") ? rules_out(child, b) : export_are_exclusive(child, b);
         if (is_exclusive != needs_each)
             return is_exclusive;
     }

@@ -65,14 +65,17 @@ static struct json *recognise_retry(struct exporter *exporter, const struct node
         return NULL;
     const struct term *cut = choice->parts[1]->type == TERM_OR ? choice->parts[1]->parts[1] : NULL;
     int64_t max_retries = json_integer(limit->parts[1]->literal, 0);
-    struct dap_retry_texts texts = dap_retry_texts(
-        &exporter->arena, node->id, max_retries,
-        cut && cut->end - cut->start >= 2 ? term_text(exporter, counter, cut->start + 1, cut->end - 1) : NULL);
+    struct dap_retry_texts texts =
+        dap_retry_texts(&exporter->arena, node->id, max_retries,
+                        cut && cut->end - cut->start >= 2
+                            ? term_text(exporter, counter, cut->start + 1, cut->end - 1)
+                            : NULL);
     const char *feedback = feedback_key(again->set, &texts);
     if (!feedback || !again->to || give_up->set.count > 0 || node->route != ROUTE_FIRST ||
         max_retries < 1 || max_retries > MAX_RETRIES ||
         !text_equal(expr_source(counter), texts.counter) ||
-        !text_equal(give_up->when_text, texts.is_exhausted) || !text_equal(again->when_text, texts.is_bad))
+        !text_equal(give_up->when_text, texts.is_exhausted) ||
+        !text_equal(again->when_text, texts.is_bad))
         return NULL;
     struct json *retry = json_new_object();
     json_set_integer(retry, "max_retries", max_retries);
@@ -91,7 +94,8 @@ static struct json *retry_in_place(struct exporter *exporter, const struct node 
         return NULL;
     if (node->retry.delay_ms > 0 || node->retry.attempts > MAX_RETRIES + 1 || node->gate)
         export_refuse(exporter, tree_get(node->source, "retry")->key_pos,
-                      "a retry with a delay, with over %d attempts, or behind a gate", MAX_RETRIES + 1);
+                      "a retry with a delay, with over %d attempts, or behind a gate",
+                      MAX_RETRIES + 1);
     struct json *retry = json_new_object();
     json_set_integer(retry, "max_retries", node->retry.attempts - 1);
     json_set_text(retry, "retry_to", node->id);
@@ -124,8 +128,9 @@ static void add_failure_edges(struct exporter *exporter, const struct node *node
         if (edge->on != EDGE_ON_FAILURE)
             continue;
         if (is_handled || retries || (edge->to && edge->to->out.count > 0))
-            export_refuse(exporter, edge->source->pos,
-                          "this failure edge; it can take one, to a last node, and not after a retry");
+            export_refuse(
+                exporter, edge->source->pos,
+                "this failure edge; it can take one, to a last node, and not after a retry");
         is_handled = true;
         export_add_edge(exporter, node->id, target_of(edge),
                         export_both(has_failed(), edge_condition(exporter, edge)), edge->label);
@@ -157,7 +162,8 @@ static void check_single_route(struct exporter *exporter, const struct edge *edg
 /* Returns whether any of them reads what a failure writes. */
 static bool add_success_edges(struct exporter *exporter, const struct node *node, size_t first)
 {
-    static const char *const known[] = { "from", "to", "when", "on", "label", "carry_data", "break", NULL };
+    static const char *const known[] = { "from",  "to",         "when",  "on",
+                                         "label", "carry_data", "break", NULL };
     struct routes routes = { 0 };
     bool reads_status = false, has_fallback = false;
     for (size_t i = first; i < node->out.count; i++) {
@@ -190,7 +196,8 @@ void export_edges(struct exporter *exporter, const struct node *node, struct jso
     if (retry)
         json_set(written, "retry", retry);
     if (imported && node->retry.attempts > 1)
-        export_refuse(exporter, tree_get(node->source, "retry")->key_pos, "two retries on one node");
+        export_refuse(exporter, tree_get(node->source, "retry")->key_pos,
+                      "two retries on one node");
     if (node->set.count > 0 && !imported)
         export_refuse(exporter, tree_get(node->source, "set")->key_pos, "a node's \"set\"");
     add_failure_edges(exporter, node, first, retry != NULL);

@@ -61,7 +61,8 @@ static const char *write_text(struct writing *writing, const char *text)
     if (writing->how == DAP_COPIED)
         return text;
     if (writing->how == DAP_TEMPLATE)
-        return export_template(exporter, text, node_config_pos(backend->node, writing->key), writing->state);
+        return export_template(exporter, text, node_config_pos(backend->node, writing->key),
+                               writing->state);
     if (writing->how == DAP_VARIABLE)
         written = variable;
     else if (variable)
@@ -107,7 +108,8 @@ static void put_keys(struct backend *backend, const struct dap_key *keys)
     for (const struct dap_key *key = keys; key->dap; key++) {
         struct json *holder = key->value == DAP_PARAM ? params : backend->native;
         struct json *value = json_detach(holder, json_get(holder, key->native));
-        if (value)
+        bool is_unset = text_equal(json_text(value, NULL), "") && key->value != DAP_TEMPLATE;
+        if (value && !is_unset)
             put(backend, key, value);
         json_free(value);
     }
@@ -148,11 +150,13 @@ static void write_bash(struct backend *backend)
     backend->runtime = "bash";
     if (text_starts_with(script, "#!")) {
         size_t size = strcspn(script, "\n");
-        size_t skipped = text_starts_with(script, "#!/usr/bin/env ") ? strlen("#!/usr/bin/env ") : 2;
+        size_t skipped =
+            text_starts_with(script, "#!/usr/bin/env ") ? strlen("#!/usr/bin/env ") : 2;
         shell = arena_copy(arena, script + skipped, size - skipped);
         script += size + (script[size] == '\n');
     } else {
-        script = arena_format(arena, "set -e%s\n%s", text_equal(path_name(shell), "bash") ? " -o pipefail" : "", script);
+        script = arena_format(arena, "set -e%s\n%s",
+                              text_equal(path_name(shell), "bash") ? " -o pipefail" : "", script);
     }
     if (!text_ends_with(shell, "sh") || strpbrk(shell, " \t$"))
         refuse_key(backend, "run", "; it runs scripts only through a shell's -c");
@@ -161,29 +165,33 @@ static void write_bash(struct backend *backend)
     if (gets_messages(backend->node))
         problems_add(backend->exporter->problems, ERROR_WARNING, backend->node->source->pos,
                      "under DAP, \"%s\" gets nothing on stdin", backend->node->id);
-    json_set(backend->config, "command", json_new_bytes(script, strlen(script) - text_ends_with(script, "\n")));
+    json_set(backend->config, "command",
+             json_new_bytes(script, strlen(script) - text_ends_with(script, "\n")));
     if (!text_equal(shell, "bash") && !text_equal(shell, "/bin/bash"))
         json_set_text(backend->config, "shell", shell);
     put_keys(backend, dap_process_keys);
 }
 
-/* DAP has one text for role and prompt together. A plain role in front of XML is a system_prompt. */
+/* DAP has one text for role and prompt together. A plain role in front of XML is a system_prompt.
+ */
 static void write_prompt(struct backend *backend, bool has_system_prompt)
 {
     struct exporter *exporter = backend->exporter;
     const char *role = take_text(backend, "role"), *prompt = take_text(backend, "prompt");
     if (!prompt)
         export_refuse(exporter, backend->node->source->pos,
-                      "\"%s\" without a prompt; no messages travel along its edges", backend->node->id);
+                      "\"%s\" without a prompt; no messages travel along its edges",
+                      backend->node->id);
     bool has_turn = prompt && !text_equal(prompt, DAP_USER_TURN);
     struct source_pos pos = node_config_pos(backend->node, has_turn ? "prompt" : "role");
     const char *text = text_is_blank(role) ? (prompt ? prompt : "")
-                       : has_turn          ? arena_format(&exporter->arena, "%s\n\n%s", role, prompt)
-                                           : role;
+                       : has_turn ? arena_format(&exporter->arena, "%s\n\n%s", role, prompt)
+                                  : role;
     const char *body = dap_without_spelling(text), *xml = strstr(body, "\n\n<agent_prompt");
-    const char *system = xml && has_system_prompt
-                             ? export_constant(exporter, arena_copy(&exporter->arena, body, (size_t)(xml - body)))
-                             : NULL;
+    const char *system =
+        xml && has_system_prompt
+            ? export_constant(exporter, arena_copy(&exporter->arena, body, (size_t)(xml - body)))
+            : NULL;
     if (system) {
         json_set_text(backend->config, "system_prompt", system);
         text = arena_format(&exporter->arena, "%.*s%s", (int)(body - text), text, xml + 2);
@@ -206,13 +214,16 @@ static void write_cli(struct backend *backend)
 
 static void write_model(struct backend *backend)
 {
-    static const char *const providers[] = { "anthropic", "openai", "gemini", "glm", "openrouter", NULL };
+    static const char *const providers[] = { "anthropic", "openai",     "gemini",
+                                             "glm",       "openrouter", NULL };
     const char *provider = json_get_text(backend->native, "provider");
-    bool has_address = json_get(backend->native, "base_url") != NULL;
-    bool has_key = json_get(backend->native, "api_key") != NULL;
+    bool has_address = !text_is_blank(json_get_text(backend->native, "base_url"));
+    bool has_key = !text_is_blank(json_get_text(backend->native, "api_key"));
     backend->runtime = "api-call";
-    if (text_index_in(provider, providers) < 0 || ((has_address || has_key) && !text_equal(provider, "openai")))
-        refuse_key(backend, "provider", " as it is set up; only openai takes a base_url or api_key");
+    if (text_index_in(provider, providers) < 0 ||
+        ((has_address || has_key) && !text_equal(provider, "openai")))
+        refuse_key(backend, "provider",
+                   " as it is set up; only openai takes a base_url or api_key");
     take(backend, "max_turns");
     take(backend, "retry");
     put_keys(backend, dap_model_keys);
@@ -225,7 +236,8 @@ static void write_model(struct backend *backend)
     }
     const struct json *other_params = take(backend, "params");
     JSON_EACH (param, other_params)
-        refuse_key(backend, arena_format(&backend->exporter->arena, "params.%s", json_key(param)), "");
+        refuse_key(backend, arena_format(&backend->exporter->arena, "params.%s", json_key(param)),
+                   "");
     write_prompt(backend, true);
 }
 
@@ -233,12 +245,14 @@ static void write_http(struct backend *backend)
 {
     const struct json *body = take(backend, "body");
     const char *method = json_text(json_get(backend->native, "method"), "POST");
-    struct writing writing = { backend, "body", DAP_TEMPLATE, .state = "runtime_config." DAP_STATE_PARAM "." };
+    struct writing writing = { backend, "body", DAP_TEMPLATE,
+                               .state = "runtime_config." DAP_STATE_PARAM "." };
     struct backend auth = *backend;
     backend->runtime = "http";
     if (json_type(body) <= JSON_NULL || (!text_equal(method, "POST") && !text_equal(method, "PUT")))
         export_refuse(backend->exporter, backend->node->source->pos,
-                      "the request of \"%s\"; it only sends a body with POST or PUT", backend->node->id);
+                      "the request of \"%s\"; it only sends a body with POST or PUT",
+                      backend->node->id);
     json_set(backend->config, "request_template", write_value(&writing, body));
     put_keys(backend, dap_http_keys);
     if (!json_get(backend->config, "response_extractor"))
@@ -254,7 +268,11 @@ static void write_http(struct backend *backend)
 
 static void write_github(struct backend *backend)
 {
+    const struct tree *stated = tree_get(backend->node->source, "config");
     backend->runtime = "github";
+    for (const struct dap_key *key = dap_github_keys; key->dap; key++)
+        if (!tree_get(stated, key->native))
+            take(backend, key->native);
     put_keys(backend, dap_github_keys);
 }
 
@@ -337,9 +355,12 @@ static void assign_profiles(struct backend *primary, const struct json *fallback
     if (!primary->runtime || (!json_first(fallback) && !json_first(primary->profile)))
         return;
     size_t number = 1;
-    struct json *assignment = json_add(primary->exporter->assignments, primary->node->id, json_new_object());
-    json_set_text(assignment, "profile", add_profile(primary, number, json_first(fallback) != NULL));
-    struct json *ids = json_first(fallback) ? json_set(assignment, "fallback", json_new_array()) : NULL;
+    struct json *assignment =
+        json_add(primary->exporter->assignments, primary->node->id, json_new_object());
+    json_set_text(assignment, "profile",
+                  add_profile(primary, number, json_first(fallback) != NULL));
+    struct json *ids =
+        json_first(fallback) ? json_set(assignment, "fallback", json_new_array()) : NULL;
     JSON_EACH (entry, fallback) {
         struct backend backend = write_fallback(primary, entry);
         json_append(ids, json_new_text(add_profile(&backend, ++number, true)));
@@ -351,7 +372,8 @@ static const char *role_for(const struct json *parsed_keys)
 {
     for (const struct dap_role *role = dap_roles; role->name; role++) {
         size_t same = 0;
-        while (role->keys[same] && text_equal(role->keys[same], json_text(json_at(parsed_keys, same), NULL)))
+        while (role->keys[same] &&
+               text_equal(role->keys[same], json_text(json_at(parsed_keys, same), NULL)))
             same++;
         if (!role->keys[same] && same == json_count(parsed_keys))
             return role->name;
@@ -362,7 +384,8 @@ static const char *role_for(const struct json *parsed_keys)
 struct json *export_agent(struct exporter *exporter, const struct node *node)
 {
     struct backend backend = write_backend(exporter, node, node->type, json_copy(node->config));
-    const struct json *timeout = take(&backend, json_get(node->config, "timeout") ? "timeout" : "timeout_seconds");
+    const struct json *timeout =
+        take(&backend, json_get(node->config, "timeout") ? "timeout" : "timeout_seconds");
     const char *name = text_is_blank(node->description) ? node->id : node->description;
     assign_profiles(&backend, take(&backend, "fallback"));
     refuse_leftovers(&backend);
@@ -370,13 +393,16 @@ struct json *export_agent(struct exporter *exporter, const struct node *node)
         refuse_key(&backend, "timeout", "; it must be constant");
 
     struct json *agent = json_new_object();
-    json_set(agent, "name", json_new_bytes(name, utf8_prefix_size(name, strlen(name), DAP_NAME_LENGTH)));
+    json_set(agent, "name",
+             json_new_bytes(name, utf8_prefix_size(name, strlen(name), DAP_NAME_LENGTH)));
     json_set_text(agent, "role", role_for(node->parse_output));
     json_set_text(agent, "runtime_id", backend.runtime);
     json_set(agent, "runtime_config", json_copy(backend.config));
     json_set_text(agent, "prompt_template", backend.prompt);
     json_set(agent, "input_schema", json_new_array());
-    json_set(agent, "output_schema", node->parse_output ? json_copy(node->parse_output) : json_new_array());
-    json_set_integer(agent, "timeout_ms", json_integer(timeout, 0) > 0 ? json_integer(timeout, 0) : WEEK_MS);
+    json_set(agent, "output_schema",
+             node->parse_output ? json_copy(node->parse_output) : json_new_array());
+    json_set_integer(agent, "timeout_ms",
+                     json_integer(timeout, 0) > 0 ? json_integer(timeout, 0) : WEEK_MS);
     return agent;
 }

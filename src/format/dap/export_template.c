@@ -39,12 +39,13 @@ static void rewrite_reference(struct rewriting *rewriting, const struct expr_ref
 
 static void rewrite_term(struct rewriting *rewriting, const struct term *term)
 {
-    static const char *const own_filters[] = {
-        "bool",    "fromjson",      "combine",      "omit",          "lines",     "matches",
-        "b64encode", "b64decode", "regex_search", "regex_findall", "regex_replace", NULL
-    };
-    static const char *const only_methods[] = { "keys",   "values", "get",        "split",
-                                                "lstrip", "rstrip", "startswith", "endswith", NULL };
+    static const char *const own_filters[] = { "bool",          "fromjson",      "combine",
+                                               "omit",          "lines",         "matches",
+                                               "b64encode",     "b64decode",     "regex_search",
+                                               "regex_findall", "regex_replace", NULL };
+    static const char *const only_methods[] = { "keys",       "values",   "get",
+                                                "split",      "lstrip",   "rstrip",
+                                                "startswith", "endswith", NULL };
     if (!term)
         return;
     const char *source = template_source(rewriting->template);
@@ -67,7 +68,9 @@ static void escape_text(struct rewriting *rewriting, const struct statement *sta
         char byte = statement->text[i];
         if (strchr("&<>", byte))
             replace(rewriting, statement->start + i, statement->start + i + 1,
-                    byte == '&' ? "&amp;" : byte == '<' ? "&lt;" : "&gt;");
+                    byte == '&'   ? "&amp;"
+                    : byte == '<' ? "&lt;"
+                                  : "&gt;");
     }
 }
 
@@ -101,11 +104,14 @@ static const char *rewrite(struct rewriting *rewriting, const char *text, struct
     if (!rewriting->spells_python && !dap_prints_only_text(rewriting->template))
         problems_add(exporter->problems, ERROR_WARNING, pos,
                      "DAP prints values that are not text as Python does: True, None, ['a']");
-    const char *jinja = dap_unescaped(&exporter->arena, dap_apply_edits(&exporter->arena, text, &rewriting->edits));
+    const char *jinja =
+        dap_unescaped(&exporter->arena, dap_apply_edits(&exporter->arena, text, &rewriting->edits));
     if (!jinja)
         export_refuse(exporter, pos, "a ${NAME} within a template");
     /* Jinja drops one newline at the end. */
-    return !jinja ? "" : text_ends_with(jinja, "\n") ? arena_format(&exporter->arena, "%s\n", jinja) : jinja;
+    return !jinja                        ? ""
+           : text_ends_with(jinja, "\n") ? arena_format(&exporter->arena, "%s\n", jinja)
+                                         : jinja;
 }
 
 const char *export_template(struct exporter *exporter, const char *text, struct source_pos pos,
@@ -121,8 +127,9 @@ const char *export_prompt(struct exporter *exporter, const char *text, struct so
     rewriting.makes_xml = !text_starts_with(start + strspn(start, " \t\n"), PROMPT_ROOT) &&
                           !text_starts_with(start, "<?xml");
     const char *jinja = rewrite(&rewriting, text, pos, "");
-    return rewriting.makes_xml ? arena_format(&exporter->arena, PROMPT_ROOT ">%s</agent_prompt>", jinja)
-                               : jinja;
+    return rewriting.makes_xml
+               ? arena_format(&exporter->arena, PROMPT_ROOT ">%s</agent_prompt>", jinja)
+               : jinja;
 }
 
 const char *export_constant(struct exporter *exporter, const char *text)

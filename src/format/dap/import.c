@@ -45,14 +45,6 @@ static struct tree *translate_node(struct dap *dap, const struct tree *node)
     return native;
 }
 
-static struct tree *tree_of_json_text(struct dap *dap, struct source_pos pos, const char *text)
-{
-    struct json *json = json_parse(text, strlen(text), NULL);
-    struct tree *tree = tree_from_json(dap->arena, pos, json);
-    json_free(json);
-    return tree;
-}
-
 static void add_settings(struct dap *dap, struct tree *map, const struct dap_setting *settings)
 {
     for (; settings->path; settings++)
@@ -67,9 +59,9 @@ static void add_state(struct dap *dap, struct tree *workflow)
     struct tree *keys = dap_map_at(dap, workflow, "state_keys");
     for (const struct dap_field *field = dap_fields; field->name; field++) {
         if (field->default_json)
-            tree_add(state, field->name, tree_of_json_text(dap, state->pos, field->default_json));
+            dap_set_json(dap, state, field->name, field->default_json);
         if (*field->type == '[')
-            tree_add(keys, field->name, tree_of_json_text(dap, keys->pos, field->type));
+            dap_set_json(dap, keys, field->name, field->type);
         else
             dap_set_text(dap, keys, field->name, field->type);
     }

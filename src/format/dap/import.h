@@ -37,6 +37,7 @@ int64_t dap_integer(const struct tree *map, const char *key, int64_t fallback);
 /* These give the new member the place of the map. */
 struct tree *dap_set_text(struct dap *dap, struct tree *map, const char *key, const char *text);
 struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, const char *text);
+void dap_set_json(struct dap *dap, struct tree *map, const char *key, const char *json_text);
 /* The map or list at key, added if it is absent. */
 struct tree *dap_map_at(struct dap *dap, struct tree *map, const char *key);
 struct tree *dap_list_at(struct dap *dap, struct tree *map, const char *key);

@@ -1,6 +1,7 @@
 /* Small steps in reading the bundle's tree and building the native one. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "import.h"
 
@@ -53,6 +54,13 @@ struct tree *dap_set_text(struct dap *dap, struct tree *map, const char *key, co
 struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, const char *text)
 {
     return tree_set(map, key, tree_new_plain(dap->arena, map->pos, text));
+}
+
+void dap_set_json(struct dap *dap, struct tree *map, const char *key, const char *json_text)
+{
+    struct json *json = json_parse(json_text, strlen(json_text), NULL);
+    tree_set(map, key, tree_from_json(dap->arena, map->pos, json));
+    json_free(json);
 }
 
 struct tree *dap_map_at(struct dap *dap, struct tree *map, const char *key)
