@@ -32,7 +32,7 @@ def test_draw_run_approve_and_export(weir, screen, tmp_path):
     ui.press("Enter")
     ui.wait_for("[2 Run]", "measured-42", "waiting")
     ui.press("p")
-    ui.wait_for("Ship 42 MB?")
+    ui.wait_for("Ship 42 MB?", "y approve")
     ui.press("y")
     ui.wait_for("shipped-42")
     ui.press("1", "E", "Enter")

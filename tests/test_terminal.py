@@ -69,7 +69,7 @@ def test_resizing_to_1x1_and_back_keeps_half_typed_text(ui):
     ui.wait_for("echo built halfxxxxxx")
 
 
-@pytest.mark.parametrize("name", ["no-such-terminal", "dumb", None])
+@pytest.mark.parametrize("name", ["no-such-terminal", "dumb", ""])
 def test_an_unusable_term_gives_a_one_line_remedy(screen, name):
     ui = screen(command='weir flow.yaml 2>said; echo "exit $? lines $(wc -l <said)"; cat said',
                 env={"TERM": name}, size=(160, 24))

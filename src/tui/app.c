@@ -54,8 +54,6 @@ static void view_set_shown(struct app *app, bool is_shown)
 static bool view_show(struct app *app, enum view_id id, const struct view_target *target,
                       struct error *error)
 {
-    if (!view_types[id])
-        return error_set(error, ERROR_UNSUPPORTED, "there is no such view");
     if (target && view_types[id]->open && !view_types[id]->open(app->views[id], target, error))
         return false;
     if (id != app->view) {
@@ -206,7 +204,7 @@ static bool app_start(struct app *app, struct error *error)
         app_choose_looks(app, &problems);
         loop_watch(app->loop, STDIN_FILENO, LOOP_READ, app_read_input, app);
         for (int id = 0; id < VIEW_COUNT; id++)
-            app->views[id] = view_types[id] ? view_types[id]->create(app) : NULL;
+            app->views[id] = view_types[id]->create(app);
     }
     if (problems.count)
         app_report(app, &problems.items[0]);

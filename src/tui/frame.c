@@ -44,7 +44,7 @@ static void add_hot_spot(struct app *app, struct area line, int from_x, int to_x
 static const char *tab_label(struct app *app, int id)
 {
     const struct view_type *type = view_types[id];
-    size_t badge = type && type->badge ? type->badge(app->views[id]) : 0;
+    size_t badge = type->badge ? type->badge(app->views[id]) : 0;
     bool is_active = (int)app->view == id;
     return arena_format(&app->scratch, "%c%s %s%s%c", is_active ? '[' : ' ',
                         app_key_for(app, tabs[id].action).text, tabs[id].title,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "keymap.h"
-#include "term.h"
+#include "terminal.h"
 
 struct layer {
     const struct layer_type *type;

@@ -27,7 +27,7 @@ static void quit(void *context)
 {
     struct app *app = context;
     for (int id = 0; id < VIEW_COUNT; id++)
-        if (view_types[id] && view_types[id]->allow_quit &&
+        if (view_types[id]->allow_quit &&
             !view_types[id]->allow_quit(app->views[id]))
             return;
     app_quit(app);

@@ -118,8 +118,7 @@ static void bindings_add_new(struct bindings *bindings, const struct action_grou
 void bindings_add_all(struct bindings *bindings)
 {
     for (int id = 0; id < VIEW_COUNT; id++)
-        if (view_types[id])
-            bindings_add_new(bindings, view_types[id]->layer.groups);
+        bindings_add_new(bindings, view_types[id]->layer.groups);
     bindings_add_new(bindings, groups_outside_views);
 }
 

@@ -1,7 +1,7 @@
 #define NCURSES_WIDECHAR 1
 #define NCURSES_NOMACROS 1
 
-#include "term.h"
+#include "terminal.h"
 
 #include <curses.h>
 #include <string.h>
@@ -10,6 +10,9 @@
 
 #include "colour.h"
 #include "weir/os/files.h"
+
+/* Last, as it defines hundreds of common words. */
+#include <term.h>
 
 /* The library's own decoding of the mouse loses drags, so these modes are set directly. */
 #define PASTE_ON "\033[?2004h"
@@ -37,15 +40,16 @@ static SCREEN *screen_open(struct error *error)
         return NULL;
     }
     const char *name = getenv("TERM");
-    SCREEN *screen = text_is_blank(name) ? NULL : newterm(name, stdout, stdin);
-    if (screen && tigetstr("cup"))
-        return screen;
-    if (screen) {
-        endwin();
-        delscreen(screen);
-    }
+    int status;
+    /* Asked first, as a newterm that fails leaves its state behind. */
+    bool is_known = !text_is_blank(name) && setupterm(name, STDOUT_FILENO, &status) == OK;
+    bool can_draw = is_known && tigetstr("cup");
+    if (is_known)
+        del_curterm(cur_term);
+    if (can_draw)
+        return memory_require(newterm(name, stdout, stdin));
     error_set(error, ERROR_UNSUPPORTED, "%s terminal type \"%s\": " TERM_REMEDY,
-              screen ? "cannot draw on" : "unknown", name ? name : "");
+              is_known ? "cannot draw on" : "unknown", name ? name : "");
     return NULL;
 }
 

@@ -1,6 +1,6 @@
 """What the tests of the designer share."""
 
-import json
+import yaml
 
 PIPELINE = """\
 # Three steps.
@@ -19,12 +19,8 @@ edges:
 
 def saved(ui, name="flow.yaml"):
     """Saves, and returns the workflow as the file now has it."""
-    ui.command("help")
-    ui.wait_for("Keys")
-    ui.press("Enter", "C-s")
+    ui.press("C-l")
+    ui.wait_gone("Saved")
+    ui.press("C-s")
     ui.wait_for("Saved")
-    ui.weir("export", name, "-o", ui.weir.root / "saved.json")
-    bundle = ui.weir.root / "saved.json"
-    workflow = json.loads(bundle.read_text())["workflow"]
-    bundle.unlink()
-    return workflow
+    return yaml.safe_load(ui.weir.read(name))

@@ -1,7 +1,9 @@
 """A real terminal for tests: one private tmux server with one pane."""
 
+import os
 import re
 import shlex
+import signal
 import subprocess
 import uuid
 
@@ -78,6 +80,8 @@ class Screen:
     def wait_exit(self):
         """The program's exit code, or 128 plus the signal that ended it."""
         def outcome():
+            # tmux now and then misses the signal that its pane's program has ended.
+            os.kill(int(self.fact("pid")), signal.SIGCHLD)
             return self.fact("pane_dead_status") or self.fact("pane_dead_signal")
         number = int(wait_until(outcome, lambda: self.describe("for the program to end")))
         return number if self.fact("pane_dead_status") else 128 + number

@@ -2,10 +2,9 @@
 #include "../widgets/dialog.h"
 #include "../widgets/list.h"
 #include "examples.h"
+#include "run/words.h"
 #include "views.h"
-#include "weir/base/duration.h"
 #include "weir/client/runs.h"
-#include "weir/os/clock.h"
 #include "weir/os/files.h"
 
 #define RECENT_RUNS 5
@@ -73,9 +72,10 @@ static void start_add_runs(struct start *start)
         const struct run_header *run = &runs.items[i].header;
         if (runs.items[i].damage)
             continue;
-        const char *detail = arena_format(
-            &start->arena, "%s  %-11s  %s ago", run->id.text, run_status_name(run->status),
-            duration_describe(MAX_OF(clock_wall_ms() - run->started_ms, 0)).text);
+        const char *detail = arena_format(&start->arena, "%s %-11s  %s  %s",
+                                          run_status_symbol(app_glyphs(start->app), run->status),
+                                          run_status_name(run->status), run->id.text,
+                                          words_date(&start->arena, run->started_ms));
         start_add(start,
                   (struct entry){ ENTRY_RUN, arena_text(&start->arena, run->name ? run->name : ""),
                                   detail, arena_text(&start->arena, run->id.text) });
