@@ -195,8 +195,8 @@ def test_adding_within_an_edge_then_copying_and_deleting_marked_nodes(weir, scre
     assert edges == {("build", "pack"), ("pack", "test"), ("test", "ship"), ("pack2", "test2")}
     ui.press("d")
     assert [node["id"] for node in saved(ui)["nodes"]] == ["build", "pack", "test", "ship"]
-    ui.press("u", "u", "u", "C-s")
-    ui.wait_for("Saved")
+    ui.press("u", "u", "u")
+    saved(ui)
     assert weir.read("flow.yaml") == PIPELINE
 
 

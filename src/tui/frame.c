@@ -101,11 +101,11 @@ static void hints_list(struct app *app, struct hints *own, struct hints *lasting
         struct key_list list = keymap_keys(&app->keymap, binding->action);
         if (!list.count || keymap_find(&app->keymap, &bindings, list.keys[0]) != binding)
             continue;
-        bool lasts = binding->context == app || list.keys[0] == KEY_ESCAPE;
+        bool lasts = binding->group == &global_actions || list.keys[0] == KEY_ESCAPE;
         struct hints *hints = lasts ? lasting : own;
         VECTOR_PUSH(hints, (struct hint){ list.keys[0], binding->action->hint });
     }
-    if (app->overlays.count && !lasting->count)
+    if (app->overlays.count && !keymap_find(&app->keymap, &bindings, KEY_ESCAPE))
         VECTOR_PUSH(lasting, (struct hint){ KEY_ESCAPE, "back" });
     VECTOR_FREE(&bindings);
 }

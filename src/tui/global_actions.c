@@ -23,12 +23,16 @@ static void open_help(void *context)
     help_open(context);
 }
 
+static bool has_overlay(void *context)
+{
+    return app_has_overlay(context);
+}
+
 static void quit(void *context)
 {
     struct app *app = context;
     for (int id = 0; id < VIEW_COUNT; id++)
-        if (view_types[id]->allow_quit &&
-            !view_types[id]->allow_quit(app->views[id]))
+        if (view_types[id]->allow_quit && !view_types[id]->allow_quit(app->views[id]))
             return;
     app_quit(app);
 }
@@ -152,6 +156,12 @@ static const struct action global[] = {
 };
 
 static const struct action terminal[] = {
+    { .name = "help-here",
+      .default_keys = "F1",
+      .hint = "keys",
+      .help = "List the keys of a form or dialog",
+      .is_enabled = has_overlay,
+      .run = open_help },
     { .name = "suspend",
       .default_keys = "Ctrl-Z",
       .help = "Go to the shell until fg",
@@ -160,4 +170,4 @@ static const struct action terminal[] = {
 };
 
 const struct action_group global_actions = ACTION_GROUP("Everywhere", global);
-const struct action_group terminal_actions = ACTION_GROUP("Terminal", terminal);
+const struct action_group terminal_actions = ACTION_GROUP("Even in forms and dialogs", terminal);

@@ -4,7 +4,7 @@
 #include "widgets/dialog.h"
 #include "widgets/list.h"
 
-#define KEYS_WIDTH 16
+#define KEYS_WIDTH 14
 #define HELP_WIDTH 100
 
 struct help {
@@ -24,23 +24,27 @@ static void help_draw_row(void *context, size_t index, struct area row)
     }
     struct buffer keys = { 0 };
     keymap_describe(&help->app->keymap, action, &keys);
-    if (!keys.size)
-        buffer_format(&keys, ":%s", action->name);
     area_text_fitted(row, 1, 0, KEYS_WIDTH - 2, keys.bytes, STYLE(ROLE_KEY));
-    int x = area_text_fitted(row, KEYS_WIDTH, 0, row.width - KEYS_WIDTH, action->help,
-                             STYLE(ROLE_TEXT));
     const char *command =
         arena_format(&help->app->scratch, ":%s%s%s", action->name, action->usage ? " " : "",
                      action->usage ? action->usage : "");
-    if (x + 2 + text_width(command) <= row.width)
-        area_text(row, row.width - text_width(command), 0, command, STYLE(ROLE_MUTED));
+    int command_x = row.width - text_width(command);
+    /* On a narrow screen, only a command with arguments is worth cutting the help for. */
+    bool shows_command =
+        action->usage || !keys.size || KEYS_WIDTH + text_width(action->help) + 2 <= command_x;
+    area_text_fitted(row, KEYS_WIDTH, 0, (shows_command ? command_x - 1 : row.width) - KEYS_WIDTH,
+                     action->help, STYLE(ROLE_TEXT));
+    if (shows_command)
+        area_text(row, command_x, 0, command, STYLE(ROLE_MUTED));
     buffer_free(&keys);
 }
 
 static void help_draw(void *self, struct area area)
 {
     struct help *help = self;
-    struct area inside = dialog_frame(area, HELP_WIDTH, (int)help->rows.count, "Keys");
+    struct area inside = dialog_frame(
+        area, HELP_WIDTH, (int)help->rows.count,
+        help->rows.count > (size_t)help->list.rect.height ? "Keys (the arrows scroll)" : "Keys");
     list_draw(&help->list, inside, help_draw_row, help);
 }
 
@@ -49,7 +53,8 @@ static bool help_handle(void *self, const struct input_event *event)
     struct help *help = self;
     if (event->type == EVENT_MOUSE)
         return list_handle_mouse(&help->list, event);
-    bool closes = event->key == 'q' || event->key == '?' || event->key == KEY_ENTER;
+    bool closes =
+        event->key == 'q' || event->key == '?' || event->key == KEY_F1 || event->key == KEY_ENTER;
     if (closes)
         app_close(help->app, help);
     return closes;

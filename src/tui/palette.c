@@ -7,7 +7,7 @@
 #include "widgets/filter.h"
 
 #define PALETTE_ROWS 10
-#define NAME_WIDTH 26
+#define NAME_WIDTH 29
 
 struct palette {
     struct app *app;

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "list.h"
-
-#define TAB_WIDTH 4
+#include "text_rows.h"
 
 struct editor_change {
     size_t offset;
@@ -110,48 +109,22 @@ static size_t line_end(const char *text, size_t offset)
     return offset + strcspn(text + offset, "\n");
 }
 
-static int lines_before(const char *text, size_t offset)
+/* A column is left for the cursor, and one for the scroll bar. */
+static int editor_wrap_width(const struct editor *editor, int width)
 {
-    int count = 0;
-    for (size_t i = 0; i < offset; i++)
-        count += text[i] == '\n';
-    return count;
+    return editor->is_multiline && width ? MAX_OF(width - 2, 1) : 0;
 }
 
-int editor_line_count(const struct editor *editor)
+int editor_row_count(const struct editor *editor, int width)
 {
-    return lines_before(editor_text(editor), editor->text.size) + 1;
+    return text_cell_of(editor_text(editor), editor->text.size, editor_wrap_width(editor, width))
+               .y +
+           1;
 }
 
-static size_t character_size(const char *text, int32_t *codepoint)
+bool editor_has_lines(const struct editor *editor)
 {
-    return utf8_next(text, strnlen(text, 4), codepoint);
-}
-
-static bool is_mark_at(const char *text)
-{
-    int32_t codepoint;
-    return (unsigned char)*text >= 0x80 && character_size(text, &codepoint) &&
-           codepoint_width(codepoint) == 0;
-}
-
-/* Both step over a character together with its combining marks. */
-static size_t next_character(const char *text, size_t offset)
-{
-    int32_t codepoint;
-    while (text[offset]) {
-        offset += character_size(text + offset, &codepoint);
-        if (!is_mark_at(text + offset))
-            break;
-    }
-    return offset;
-}
-
-static size_t previous_character(const char *text, size_t offset)
-{
-    while (offset && ((text[--offset] & 0xc0) == 0x80 || is_mark_at(text + offset)))
-        continue;
-    return offset;
+    return strchr(editor_text(editor), '\n');
 }
 
 static bool is_word_byte(char byte)
@@ -177,46 +150,16 @@ static size_t next_word(const char *text, size_t offset)
     return offset;
 }
 
-/* The column after the character at text, which begins in column x. */
-static int column_after(const char *text, size_t size, int x)
-{
-    return *text == '\t' ? x + TAB_WIDTH - x % TAB_WIDTH : x + bytes_width(text, size);
-}
-
-static int column_of(const char *text, size_t offset)
-{
-    int x = 0;
-    for (size_t at = line_start(text, offset), next; at < offset; at = next) {
-        next = next_character(text, at);
-        x = column_after(text + at, next - at, x);
-    }
-    return x;
-}
-
-static size_t offset_at(const char *text, struct point cell)
-{
-    size_t at = 0;
-    for (int y = 0; y < cell.y && text[line_end(text, at)]; y++)
-        at = line_end(text, at) + 1;
-    for (int x = 0; text[at] && text[at] != '\n';) {
-        size_t next = next_character(text, at);
-        x = column_after(text + at, next - at, x);
-        if (x > cell.x)
-            break;
-        at = next;
-    }
-    return at;
-}
-
-static enum editor_outcome editor_move_lines(struct editor *editor, int lines, int wanted_x)
+static enum editor_outcome editor_move_lines(struct editor *editor, int rows, int wanted_x)
 {
     const char *text = editor_text(editor);
-    int y = lines_before(text, editor->cursor);
-    int target = CLAMP(y + lines, 0, editor_line_count(editor) - 1);
-    if (target == y)
+    int width = editor_wrap_width(editor, editor->rect.width);
+    struct point cell = text_cell_of(text, editor->cursor, width);
+    int target = CLAMP(cell.y + rows, 0, editor_row_count(editor, editor->rect.width) - 1);
+    if (target == cell.y)
         return EDITOR_IGNORED;
-    editor->wanted_x = wanted_x ? wanted_x : column_of(text, editor->cursor) + 1;
-    editor->cursor = offset_at(text, (struct point){ editor->wanted_x - 1, target });
+    editor->wanted_x = wanted_x ? wanted_x : cell.x + 1;
+    editor->cursor = text_offset_at(text, (struct point){ editor->wanted_x - 1, target }, width);
     return EDITOR_MOVED;
 }
 
@@ -236,10 +179,10 @@ static const struct motion {
     bool erases;
     size_t (*reach)(const char *text, size_t offset);
 } motions[] = {
-    { KEY_LEFT, false, previous_character },
-    { KEY_CTRL | 'b', false, previous_character },
-    { KEY_RIGHT, false, next_character },
-    { KEY_CTRL | 'f', false, next_character },
+    { KEY_LEFT, false, text_previous_character },
+    { KEY_CTRL | 'b', false, text_previous_character },
+    { KEY_RIGHT, false, text_next_character },
+    { KEY_CTRL | 'f', false, text_next_character },
     { KEY_CTRL | KEY_LEFT, false, previous_word },
     { KEY_ALT | KEY_LEFT, false, previous_word },
     { KEY_ALT | 'b', false, previous_word },
@@ -252,12 +195,11 @@ static const struct motion {
     { KEY_CTRL | 'e', false, line_end },
     { KEY_CTRL | KEY_HOME, false, text_start },
     { KEY_CTRL | KEY_END, false, text_end },
-    { KEY_BACKSPACE, true, previous_character },
-    { KEY_DELETE, true, next_character },
-    { KEY_CTRL | 'd', true, next_character },
+    { KEY_BACKSPACE, true, text_previous_character },
+    { KEY_DELETE, true, text_next_character },
+    { KEY_CTRL | 'd', true, text_next_character },
     { KEY_CTRL | 'w', true, previous_word },
     { KEY_ALT | KEY_BACKSPACE, true, previous_word },
-    { KEY_ALT | 'd', true, next_word },
     { KEY_CTRL | 'u', true, line_start },
     { KEY_CTRL | 'k', true, line_end },
 };
@@ -311,7 +253,8 @@ static enum editor_outcome editor_handle_mouse(struct editor *editor,
         return EDITOR_IGNORED;
     struct point cell = { event->x - editor->rect.x + editor->scroll.x,
                           event->y - editor->rect.y + editor->scroll.y };
-    editor->cursor = offset_at(editor_text(editor), cell);
+    editor->cursor =
+        text_offset_at(editor_text(editor), cell, editor_wrap_width(editor, editor->rect.width));
     return EDITOR_MOVED;
 }
 
@@ -366,47 +309,43 @@ bool editor_lend(struct editor *editor, struct app *app, const char *ending)
     return ok;
 }
 
-static void line_draw(struct area row, const char *line, int scroll_x)
+static void editor_draw_line(struct editor *editor, struct area area, struct point cursor)
 {
-    int x = 0;
-    size_t at = 0;
-    while (line[at] && line[at] != '\n' && x - scroll_x <= row.width) {
-        size_t next = next_character(line, at);
-        area_bytes(row, x - scroll_x, 0, line + at, next - at, STYLE(ROLE_TEXT));
-        x = column_after(line + at, next - at, x);
+    const char *text = editor_text(editor);
+    int width = text_cell_of(text, editor->text.size, 0).x, *scroll_x = &editor->scroll.x;
+    *scroll_x = MIN_OF(*scroll_x, MIN_OF(cursor.x - 2, width - area.width + 2));
+    *scroll_x = MAX_OF(*scroll_x, MAX_OF(cursor.x - area.width + 2, 0));
+    if (text_row_draw(area, *scroll_x, text, 0, editor->text.size) - *scroll_x > area.width)
+        area_put_glyph(area, area.width - 1, 0, GLYPH_ELLIPSIS, STYLE(ROLE_MUTED));
+    if (*scroll_x && *text)
+        area_put_glyph(area, 0, 0, GLYPH_ELLIPSIS, STYLE(ROLE_MUTED));
+}
+
+static void editor_draw_rows(struct editor *editor, struct area area, struct point cursor)
+{
+    const char *text = editor_text(editor);
+    int width = editor_wrap_width(editor, area.width), count = editor_row_count(editor, area.width);
+    int *top = &editor->scroll.y;
+    *top = MIN_OF(*top, MIN_OF(cursor.y, count - area.height));
+    *top = MAX_OF(*top, MAX_OF(cursor.y - area.height + 1, 0));
+    size_t at = text_offset_at(text, (struct point){ -1, *top }, width);
+    for (int y = 0; y < area.height && at != NO_NEXT_ROW; y++) {
+        size_t next = text_row_next(text, at, width);
+        text_row_draw(area_part(area, 0, y, area.width, 1), 0, text, at, next);
         at = next;
     }
-    if (x - scroll_x > row.width)
-        area_put_glyph(row, row.width - 1, 0, GLYPH_ELLIPSIS, STYLE(ROLE_MUTED));
-    if (scroll_x && x)
-        area_put_glyph(row, 0, 0, GLYPH_ELLIPSIS, STYLE(ROLE_MUTED));
+    scroll_bar_draw(area, (size_t)*top, (size_t)count);
 }
 
 void editor_draw(struct editor *editor, struct area area, struct app *app)
 {
-    const char *text = editor_text(editor);
-    struct point cursor = { column_of(text, editor->cursor), lines_before(text, editor->cursor) };
-    struct point *scroll = &editor->scroll;
-    int line_count = editor_line_count(editor);
+    struct point cursor =
+        text_cell_of(editor_text(editor), editor->cursor, editor_wrap_width(editor, area.width));
     editor->rect = area_rect(area);
-    if (area.height > 1 && line_count > area.height)
-        area.width--;
-    int line_width = column_of(text, line_end(text, editor->cursor));
-    scroll->x = MIN_OF(scroll->x, MIN_OF(cursor.x - 2, line_width - area.width + 2));
-    scroll->x = MAX_OF(scroll->x, MAX_OF(cursor.x - area.width + 2, 0));
-    scroll->y = MIN_OF(scroll->y, MIN_OF(cursor.y, line_count - area.height));
-    scroll->y = MAX_OF(scroll->y, MAX_OF(cursor.y - area.height + 1, 0));
-
-    size_t at = offset_at(text, (struct point){ -1, scroll->y });
-    for (int y = 0; y < MIN_OF(area.height, line_count - scroll->y); y++) {
-        line_draw(area_part(area, 0, y, area.width, 1), text + at, scroll->x);
-        at = line_end(text, at) + 1;
-    }
-    if (!*text)
+    (editor->is_multiline ? editor_draw_rows : editor_draw_line)(editor, area, cursor);
+    if (!editor->text.size)
         area_text_fitted(area, 0, 0, area.width, editor->placeholder, STYLE(ROLE_MUTED));
-    area.width = editor->rect.width;
-    if (area.height > 1)
-        scroll_bar_draw(area, (size_t)scroll->y, (size_t)line_count);
     if (app)
-        app_place_cursor(app, area, (struct point){ cursor.x - scroll->x, cursor.y - scroll->y });
+        app_place_cursor(
+            app, area, (struct point){ cursor.x - editor->scroll.x, cursor.y - editor->scroll.y });
 }

@@ -1,4 +1,4 @@
-/* A text being typed: one line that scrolls sideways, or several, with undo. */
+/* A text being typed: one line that scrolls sideways, or several that wrap, with undo. */
 #pragma once
 
 #include "../app.h"
@@ -26,7 +26,9 @@ void editor_set(struct editor *editor, const char *text);
 /* Replaces the bytes from start to end, as one undo step, and leaves the cursor after them. */
 void editor_replace(struct editor *editor, size_t start, size_t end, const char *text);
 const char *editor_text(const struct editor *editor);
-int editor_line_count(const struct editor *editor);
+bool editor_has_lines(const struct editor *editor);
+/* The rows that it needs in an area of this width. */
+int editor_row_count(const struct editor *editor, int width);
 /* Takes text, pastes, clicks, arrows and the usual line-editing keys. It leaves Esc and Tab alone,
  * and Up and Down where there is no line to go to; Enter too, unless it is multi-line. */
 enum editor_outcome editor_handle(struct editor *editor, const struct input_event *event);

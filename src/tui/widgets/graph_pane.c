@@ -1,5 +1,7 @@
 #include "graph_pane.h"
 
+#define MARGIN_COLUMNS 2
+#define MARGIN_ROWS 1
 #define PAN_COLUMNS 8
 #define PAN_ROWS 3
 #define MINIMAP_WIDTH 26
@@ -62,8 +64,8 @@ static void pane_lay_out(struct graph_pane *pane, bool stays_calm)
     struct layout_options options = { .direction = pane->direction,
                                       .zoom = pane->zoom,
                                       .glyphs = app_glyphs(pane->app),
-                                      .view_width = MAX_OF(pane->rect.width, 0),
-                                      .view_height = MAX_OF(pane->rect.height, 0),
+                                      .view_width = MAX_OF(pane->rect.width - MARGIN_COLUMNS, 0),
+                                      .view_height = MAX_OF(pane->rect.height - MARGIN_ROWS, 0),
                                       .previous = stays_calm ? previous : NULL };
     pane->layout = pane->workflow ? layout_new(pane->workflow, &options) : NULL;
     layout_free(previous);
@@ -91,7 +93,7 @@ void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, b
     if (!is_edit) {
         layout_free(pane->layout);
         pane->layout = NULL;
-        pane->scroll = (struct point){ 0 };
+        pane->scroll = (struct point){ -MARGIN_COLUMNS, -MARGIN_ROWS };
         pane->resting_node = 0;
     }
     size_t count = workflow ? workflow->node_count : 0;

@@ -35,7 +35,7 @@ static void question_draw(void *self, struct area area)
 {
     struct question *question = self;
     int width = MIN_OF(QUESTION_WIDTH, area.width - 6);
-    int rows = MIN_OF(editor_line_count(&question->answer), ANSWER_ROWS);
+    int rows = MIN_OF(editor_row_count(&question->answer, width - 2), ANSWER_ROWS);
     int above = question->text ? paragraph_height(question->text, width) + 1 : 0;
     struct area inside = dialog_frame(area, width, above + rows, question->title);
     int y = MAX_OF(inside.height - rows, 0);

@@ -266,16 +266,14 @@ static bool form_is_on_code(struct form *form)
     return row->type == ROW_VALUE && row->field && row->field->type == FIELD_CODE;
 }
 
-/* In code, and in any text of several lines, Enter begins a line. */
-static bool form_enter_breaks_line(void *context)
+bool form_is_on_block(struct form *form)
 {
-    struct form *form = context;
-    return form_is_on_code(form) || editor_line_count(&form->editor) > 1;
+    return form_is_on_code(form) || editor_has_lines(&form->editor);
 }
 
 static bool form_enter_accepts(void *form)
 {
-    return !form_enter_breaks_line(form);
+    return !form_is_on_block(form);
 }
 
 static bool form_is_on_lines(void *form)

@@ -78,6 +78,8 @@ const char *const *field_choices(const struct field *field);
 void design_switch_on(struct design *design, struct owner owner, const char *const *keys,
                       struct error *error);
 
+/* Whether the focus is on code or a text of several lines, where Enter begins a line. */
+bool form_is_on_block(struct form *form);
 /* The focused row's text, else its default. */
 const char *form_current_choice(const struct form *form);
 

@@ -7,7 +7,9 @@
 
 #define FORM_WIDTH 72
 #define MOST_LABEL_WIDTH 22
-#define CODE_ROWS 4
+#define SPREAD_X 4
+#define SPREAD_ROWS 3
+#define SIDE_ROWS 10
 #define SUGGESTION_ROWS 6
 #define HELP_ROWS 2
 
@@ -79,10 +81,17 @@ static void label_draw(const struct page *page, const struct form_row *row, stru
         area_put_glyph(line, x + 1, 0, row->is_open ? GLYPH_UNFOLDED : GLYPH_FOLDED, style);
 }
 
+/* Code and other texts of several lines get the whole width, below their label. */
+static bool row_is_spread(const struct page *page, const struct form_row *row)
+{
+    return row == form_row(page->form) && form_is_on_block(page->form);
+}
+
 static void row_draw(const struct page *page, struct form_row *row, struct area area)
 {
     struct form *form = page->form;
-    struct area value = area_part(area, page->value_x, 0, area.width - page->value_x, area.height);
+    int x = row_is_spread(page, row) ? SPREAD_X : page->value_x, y = row_is_spread(page, row);
+    struct area value = area_part(area, x, y, area.width - x, area.height - y);
     const char *const *choices = row == form_row(form) ? row_choices(form, row) : NULL;
     row->rect = area.clip;
     row->value_rect = area_rect(value);
@@ -90,10 +99,11 @@ static void row_draw(const struct page *page, struct form_row *row, struct area 
     if (choices) {
         choices_draw(value, choices, form_current_choice(form));
     } else if (row == form_row(form) && row_takes_text(row)) {
-        if (area.height == 1)
+        if (!y && value.height == 1)
             area_fill(value, ROLE_FIELD);
-        for (int y = 0; area.height > 1 && y < area.height; y++)
-            area_put_glyph(area, page->value_x - 1, y, GLYPH_VERTICAL, STYLE(ROLE_BORDER_FOCUSED));
+        else
+            for (int i = y; i < area.height; i++)
+                area_put_glyph(area, x - 2, i, GLYPH_VERTICAL, STYLE(ROLE_BORDER_FOCUSED));
         form->editor.placeholder = row_placeholder(form, row);
         editor_draw(&form->editor, value, form->design->app);
     } else {
@@ -105,8 +115,11 @@ static int row_height(const struct page *page, const struct form_row *row)
 {
     if (row != form_row(page->form) || row->type != ROW_VALUE)
         return 1;
-    int least = row->field && row->field->type == FIELD_CODE ? CODE_ROWS : 1;
-    return CLAMP(MAX_OF(editor_line_count(&page->form->editor), least), 1, page->editor_limit);
+    const struct editor *editor = &page->form->editor;
+    int rows = row_is_spread(page, row)
+                   ? 1 + MAX_OF(editor_row_count(editor, page->width - SPREAD_X), SPREAD_ROWS)
+                   : editor_row_count(editor, page->width - page->value_x);
+    return CLAMP(rows, 1, page->editor_limit);
 }
 
 static int mistake_place(const struct page *page, int x, int y, const struct error *mistake)
@@ -239,6 +252,9 @@ void form_draw(void *self, struct area area)
     struct area body = area_part(inside, 0, 0, inside.width, inside.height - HELP_ROWS - 1);
     struct page page = page_new(form, body.width - 2, body.height);
     int start = 0, end = 0, height = page_walk(&page, 0, &start, &end);
+    if (form->design->side_holds_form) /* The help stays near the rows. */
+        body =
+            area_part(body, 0, 0, body.width, MIN_OF(body.height, MAX_OF(height + 1, SIDE_ROWS)));
     form->top = MIN_OF(MAX_OF(form->top, end + 1 - body.height), start - 1);
     form->top = CLAMP(form->focus ? form->top : end - body.height, 0, height - body.height);
     page.area = body;

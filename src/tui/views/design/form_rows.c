@@ -214,7 +214,6 @@ static void add_all_rows(struct form *form)
     } else if (form->purpose == FORM_GATE) {
         const struct form_row *gate = unseen_parent(form, "gate");
         add_table(form, gate, FIELDS_OF(gate->field), gate->tree, 0);
-        row_add(form, row_new(form, ROW_REMOVE, NULL, "gate", "remove the gate"));
     } else if (form->owner.type == OWNER_NODE) {
         add_node_rows(form);
     } else {
@@ -223,6 +222,8 @@ static void add_all_rows(struct form *form)
     }
     if (form->hidden_count)
         row_add(form, row_new(form, ROW_MORE, NULL, NULL, "more settings"));
+    if (form->purpose == FORM_GATE)
+        row_add(form, row_new(form, ROW_REMOVE, NULL, "gate", "remove the gate"));
 }
 
 void form_build_rows(struct form *form)

@@ -144,7 +144,7 @@ void form_begin_row(struct form *form, size_t index)
     form->original = text_copy(row->type == ROW_VALUE && !awaits_name ? row_text(form, row) : "");
     form->is_written = form->is_stale = form->has_warned = false;
     editor_set(&form->editor, form->original);
-    form->editor.is_multiline = row_is_multiline(row) || editor_line_count(&form->editor) > 1;
+    form->editor.is_multiline = row_is_multiline(row) || editor_has_lines(&form->editor);
     document_begin_group(form_document(form));
 }
 

@@ -275,7 +275,7 @@ static int field_draw(struct run_dialog *dialog, struct run_field *field, struct
 {
     bool has_focus = field == &dialog->fields.items[dialog->focus];
     int x = MIN_OF(dialog->label_width + 4, area.width / 2);
-    int height = MIN_OF(editor_line_count(&field->editor), MOST_INPUT_ROWS);
+    int height = MIN_OF(editor_row_count(&field->editor, area.width - x), MOST_INPUT_ROWS);
     struct area value = area_part(area, x, y, area.width - x, height);
     struct style style = has_focus ? STYLE_WITH(ROLE_ACCENT, ATTRIBUTE_BOLD) : STYLE(ROLE_TEXT);
     area_text(area, 0, y, has_focus ? ">" : "", style);

@@ -5,7 +5,6 @@
 
 #define WIDE_SCREEN 96
 #define FORM_SCREEN 130
-#define FORM_WIDTH 68
 
 const struct workflow *design_workflow(const struct design *design)
 {
@@ -152,8 +151,9 @@ static void design_draw(void *self, struct area area)
     struct area canvas = area, side = { 0 };
     design->divider.rule = (struct rect){ 0 };
     if (holds_form)
-        divider_split(&(struct divider){ .size = MAX_OF(design->divider.size, FORM_WIDTH) }, area,
-                      0, &canvas, &side);
+        divider_split(&(struct divider){ .size = MAX_OF(design->divider.size,
+                                                        CLAMP(area.width / 2, 68, 96)) },
+                      area, 0, &canvas, &side);
     else if (shows_inspector)
         divider_split(&design->divider, area, CLAMP(area.width * 3 / 10, 32, 52), &canvas, &side);
     design->side = side.clip;

@@ -149,7 +149,8 @@ static void go_to_next(void *context)
 
 static int footer_height(struct focus *focus)
 {
-    return takes_text(focus) ? MIN_OF(editor_line_count(&focus->text), MOST_TEXT_ROWS) : 1;
+    int width = focus->sheet.width - text_width("Reject: ");
+    return takes_text(focus) ? MIN_OF(editor_row_count(&focus->text, width), MOST_TEXT_ROWS) : 1;
 }
 
 static void draw_footer(struct focus *focus, struct area area)
