@@ -269,6 +269,18 @@ def test_skills_are_listed_and_read(weir):
     assert "error" in said[2] and "error" in said[3]
 
 
+def test_a_bundle_carries_functions_and_skills(weir):
+    weir.write("functions/mine.py", "def greet():\n    return 'hello'\n")
+    weir.write(".agents/skills/tea/SKILL.md", "Boil water.")
+    elsewhere = weir.root / "far/away"
+    elsewhere.mkdir(parents=True)
+    with MockModel(Turn(calls=[("greet", {}), ("activate_skill", {"skill_name": "tea"})])) as model:
+        weir.write("flow.yaml", flow(agent(model, tools=["greet"], skills=True)))
+        weir("export", "flow.yaml", "-o", elsewhere / "flow.json")
+        run = weir.json("run", "flow.json", "--trust", cwd=elsewhere)
+    assert run["output"].endswith("|tool:hello|tool:Boil water.]")
+
+
 def test_uv_tools_keep_arguments_apart_from_options(weir):
     weir.write(
         "bin/uv",

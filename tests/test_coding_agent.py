@@ -141,6 +141,16 @@ def test_a_chain_may_end_at_a_model(weir):
         assert drive(weir, binary_path="absent", fallback=fallback)["output"] == f"m[user:{PROMPT}]"
 
 
+def test_check_warns_when_no_backend_is_installed(weir):
+    config = {"binary_path": "first", "fallback": [{"binary_path": "bin/second"}]}
+    weir.write("flow.yaml", flow(node("code", "coding-agent", config)))
+    done = weir("check", "flow.yaml")
+    assert "nor any of its fallbacks" in done.stdout + done.stderr
+    install(weir, "second", DONE)
+    done = weir("check", "flow.yaml")
+    assert "fallbacks" not in done.stdout + done.stderr
+
+
 def test_a_branch_is_made_reported_and_pushed(weir, git):
     install(weir, "claude", DONE, COMMIT)
     weir.write(

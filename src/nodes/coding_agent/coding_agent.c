@@ -7,6 +7,7 @@
 #include "../service_task.h"
 #include "job.h"
 #include "weir/nodes/registry.h"
+#include "weir/os/files.h"
 
 enum { JUDGED_BYTES = 2000 };
 
@@ -90,6 +91,23 @@ static void coding_agent_validate(const struct node *node, struct problems *prob
     fallback_validate(node, problems);
 }
 
+/* Whether any backend among these needs is a model, or a program that seems to be installed. */
+static bool chain_has_backend(const struct workflow *workflow, const struct need_list *needs,
+                              size_t first_need)
+{
+    bool has_backend = false;
+    for (size_t i = first_need; i < needs->count && !has_backend; i++) {
+        const struct need *need = &needs->items[i];
+        if (need->type == NEED_PROGRAM && !text_equal(need->name, "git"))
+            has_backend =
+                !text_is_fixed(need->name) ||
+                arena_adopt(needs->arena,
+                            path_find_program(need->name, getenv("PATH"), workflow->folder), free);
+        has_backend |= need->type == NEED_NETWORK;
+    }
+    return has_backend;
+}
+
 static void coding_agent_needs(const struct workflow *workflow, const struct node *node,
                                struct need_list *needs)
 {
@@ -110,6 +128,13 @@ static void coding_agent_needs(const struct workflow *workflow, const struct nod
             needs, node, "cli",
             (struct need){ NEED_VARIABLE, .name = program->key_variables[i], .is_optional = true });
     fallback_needs(workflow, node, first_need, needs);
+    if (json_first(json_get(node->config, "fallback")) &&
+        !chain_has_backend(workflow, needs, first_need))
+        need_add_at(
+            needs, node, "fallback",
+            (struct need){
+                NEED_UNSUPPORTED, .is_optional = true,
+                .name = "neither this coding agent nor any of its fallbacks was found on PATH" });
 }
 
 void job_finish(struct job *job)
