@@ -25,7 +25,7 @@ static void sandbox_done(void *context, struct task_result *result)
 
 static void run_code(struct tool_call *call)
 {
-    start_child(call, kind_find(&node_registry, "code-sandbox"), call->arguments, sandbox_done);
+    start_child(call, &code_sandbox_kind, call->arguments, sandbox_done);
 }
 
 static void execute_done(void *context, struct task_result *result)
