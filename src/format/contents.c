@@ -218,6 +218,7 @@ static void take_shell_uses(struct contents *contents, const char *script, struc
 {
     struct text_list programs = { 0 }, files = { 0 };
     shell_list_uses(script, &programs, &files);
+    buffer_format(&contents->shell_scripts, "\n%s", script);
     VECTOR_EACH (program, &programs)
         text_list_add(&contents->programs, *program);
     VECTOR_EACH (file, &files)
@@ -252,6 +253,21 @@ static void follow_scripts(struct contents *contents)
         else if (is_script_for(&file, ".sh", "sh"))
             take_shell_uses(contents, file.bytes, *user);
     }
+}
+
+/* What one script calls may be a function from another that it reads in. */
+static void drop_shell_functions(struct contents *contents)
+{
+    struct text_list programs = { 0 };
+    VECTOR_EACH (name, &contents->programs) {
+        const char *scripts = buffer_text(&contents->shell_scripts);
+        if (!strstr(scripts, arena_format(&contents->arena, "\n%s()", *name)) &&
+            !strstr(scripts, arena_format(&contents->arena, "\n%s ()", *name)) &&
+            !strstr(scripts, arena_format(&contents->arena, "\nfunction %s ", *name)))
+            text_list_add(&programs, *name);
+    }
+    text_list_free(&contents->programs);
+    contents->programs = programs;
 }
 
 static void name_data_files(struct contents *contents)
@@ -292,6 +308,7 @@ void contents_gather(struct contents *contents, const struct workflow *root)
             text_list_add(&contents->paths, map_key(entry));
     text_list_sort_unique(&contents->paths);
     text_list_sort_unique(&contents->programs);
+    drop_shell_functions(contents);
     text_list_sort_unique(&contents->python);
 }
 
@@ -305,6 +322,7 @@ void contents_free(struct contents *contents)
     map_free(&contents->listed, NULL);
     map_free(&contents->carried, NULL);
     map_free(&contents->modules, NULL);
+    buffer_free(&contents->shell_scripts);
     arena_clear(&contents->arena);
 }
 

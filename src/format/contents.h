@@ -15,6 +15,7 @@ struct contents {
 
     /* The rest is private. */
     struct map listed, carried, modules;
+    struct buffer shell_scripts;
 };
 
 /* Free the result even if the workflow has problems. */

@@ -31,8 +31,8 @@ static const struct {
     { "a credential in an address",
       "(?i)[?&](?:[\\w-]{0,40}" SECRET_WORD "|key|sig|signature)=([^\\s&#'\"]{8,}+)" },
     { "an authorization header",
-      "(?i)\\b(?:bearer|authorization['\"]?\\s{0,4}:\\s{0,4}['\"]?(?:basic|token))[ "
-      "]((?=[\\w.~+/=-]{0,200}[0-9=_-])[\\w.~+/=-]{8,}+)" },
+      "(?i)authorization['\"]?\\s{0,4}:\\s{0,4}['\"]?(?:bearer|basic|token) ([\\w.~+/=-]{8,}+)" },
+    { "a bearer token", "(?i)\\bbearer ((?=[\\w.~+/=-]{0,200}[0-9])[\\w.~+/=-]{12,}+)" },
     { "a password for curl",
       "\\bcurl\\b[^\\n]{0,200}?\\s(?:-u|--user)[ =]?['\"]?[^\\s:'\"]{1,200}+:([^\\s'\"]{4,}+)" },
     { "a credential",
