@@ -446,6 +446,7 @@ static void apply_workflow_settings(struct builder *builder, const struct settin
     workflow->max_passes = setting_count(settings, "max_passes");
     workflow->continues_at_max_passes =
         text_equal(setting_text(settings, "on_max_passes"), "continue");
+    workflow->jobs = setting_count(settings, "jobs");
     workflow->is_lockstep = setting_flag(settings, "lockstep");
     workflow->max_visits = setting_count(settings, "max_visits");
     workflow->result_is_vote = text_equal(setting_text(settings, "result"), "vote");

@@ -6,6 +6,7 @@
 #include "prompt.h"
 #include "recall.h"
 #include "scope.h"
+#include "slots.h"
 #include "subgraph.h"
 #include "units.h"
 #include "visit.h"
@@ -121,8 +122,7 @@ void attempt_update_load(struct attempt *attempt)
     int change = is_busy - attempt->is_busy;
     attempt->is_busy = is_busy;
     sched->busy_count += (size_t)change;
-    if (attempt->visit->run->node->kind->takes_job_slot)
-        sched->used_slots += (size_t)change;
+    slots_count(attempt->visit, change);
 }
 
 void attempt_fail(struct attempt *attempt, struct error *error)

@@ -7,9 +7,10 @@
 #include "state.h"
 #include "visit.h"
 
-/* Visits and prompts are numbered from 1. */
 static void sched_prepare(struct sched *sched)
 {
+    sched->slots.limit = MAX_OF(sched->options.jobs, 1);
+    /* Visits and prompts are numbered from 1. */
     VECTOR_PUSH(&sched->visits, NULL);
     VECTOR_PUSH(&sched->prompts, (struct prompt){ 0 });
 }
@@ -18,7 +19,6 @@ struct sched *sched_new(const struct sched_options *options)
 {
     struct sched *sched = NEW(struct sched);
     sched->options = *options;
-    sched->options.jobs = MAX_OF(options->jobs, 1);
     sched_prepare(sched);
     return sched;
 }
@@ -36,7 +36,7 @@ static void sched_release(struct sched *sched)
     VECTOR_FREE(&sched->visits);
     VECTOR_FREE(&sched->prompts);
     VECTOR_FREE(&sched->agenda);
-    VECTOR_FREE(&sched->slot_waiters);
+    VECTOR_FREE(&sched->slots.line);
     VECTOR_FREE(&sched->dozing_scopes);
     json_free(sched->given_state);
 }

@@ -21,6 +21,13 @@ struct usage {
     double cost_usd;
 };
 
+/* Live. */
+struct slots {
+    int used, limit;      /* A limit of 0 is none. */
+    VECTOR(int32_t) line; /* The visits that wait for one. */
+    size_t first_in_line;
+};
+
 /* What expressions can read of an outcome. It owns its members. */
 struct facts {
     enum node_status status;
@@ -158,7 +165,8 @@ struct visit {
     VECTOR(int32_t) due_retries; /* Items. */
     struct json *written_paths;
     enum errand errand;
-    bool awaits_slot, is_winding_down;
+    const struct slots *awaited_slots;
+    bool is_winding_down;
 };
 
 struct prompt {
@@ -194,6 +202,7 @@ struct scope {
     bool is_stopping, is_judged, is_ended;
     bool owns_state, keeps_all_outputs, ran_anything;
     int visits_since_gate;
+    struct slots slots;
     struct usage usage;
     int64_t opened_at_active_ms;
     const char *reuse_key; /* NULL where nothing is reused. */
@@ -233,9 +242,9 @@ struct sched {
     size_t step_start;           /* How many records the output held when this step began. */
     int64_t now_ms;
     VECTOR(struct reminder) agenda;
-    VECTOR(int32_t) slot_waiters, dozing_scopes;
-    size_t agenda_next, slot_waiter_next;
-    size_t busy_count, used_slots;
+    VECTOR(int32_t) dozing_scopes;
+    struct slots slots;
+    size_t agenda_next, busy_count;
     struct arena retired; /* Frees what has ended, once nothing is in the middle of using it. */
     struct names lent_names;
 };

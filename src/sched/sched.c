@@ -10,6 +10,7 @@
 #include "restore.h"
 #include "route.h"
 #include "scope.h"
+#include "slots.h"
 #include "state.h"
 #include "state_keys.h"
 #include "verdict.h"
@@ -100,26 +101,10 @@ static void reminder_follow(struct sched *sched, struct reminder reminder)
 }
 
 /* Those that have waited for a slot go before anything new. */
-static bool sched_serve_waiter(struct sched *sched)
-{
-    if (sched->slot_waiter_next == sched->slot_waiters.count) {
-        sched->slot_waiter_next = sched->slot_waiters.count = 0;
-        return false;
-    }
-    if (sched->used_slots >= (size_t)sched->options.jobs || sched->is_paused)
-        return false;
-    struct visit *visit = visit_find(sched, sched->slot_waiters.items[sched->slot_waiter_next++]);
-    if (visit) {
-        visit->awaits_slot = false;
-        visit_advance(visit);
-    }
-    return true;
-}
-
 static void sched_work(struct sched *sched)
 {
     for (;; arena_clear(&sched->retired)) {
-        if (sched_serve_waiter(sched))
+        if (slots_serve(sched, &sched->slots))
             continue;
         if (sched->agenda_next == sched->agenda.count)
             break;

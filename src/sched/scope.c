@@ -8,6 +8,7 @@
 #include "fanout.h"
 #include "frame.h"
 #include "recall.h"
+#include "slots.h"
 #include "state.h"
 #include "subgraph.h"
 #include "verdict.h"
@@ -89,6 +90,7 @@ static struct scope *scope_new(struct sched *sched, const struct record *record,
         .nodes = NEW_ARRAY(struct node_run, workflow->node_count),
         .edges = NEW_ARRAY(struct edge_run, workflow->edge_count),
         .keeps_all_outputs = node && text_equal(json_get_text(node->config, "outputs"), "all"),
+        .slots.limit = workflow->jobs,
         .opened_at_active_ms = sched->active_ms,
     };
     for (size_t i = 0; i < workflow->node_count; i++) {
@@ -183,6 +185,7 @@ void scope_free(void *object)
     }
     if (scope->owns_state)
         state_free(scope->state);
+    VECTOR_FREE(&scope->slots.line);
     free(scope->nodes);
     free(scope->edges);
     free(scope->stop.error);
@@ -251,6 +254,8 @@ bool scope_continue_last(struct scope *scope)
 
 void scope_advance(struct scope *scope)
 {
+    if (slots_serve(scope->sched, &scope->slots))
+        scope_remind(scope);
     if (scope->is_ended || !frame_is_done(scope->top))
         return;
     if (!scope->is_judged)

@@ -5,7 +5,8 @@
 
 /* Emits the record that opens it, completed with its number, and makes its first writes. */
 void scope_open(struct sched *sched, struct record record);
-/* Judges it once its graph is done, gives each finally node its turn, and ends it. */
+/* Hands out its free slots, judges it once its graph is done, gives each finally node its turn, and
+ * ends it. */
 void scope_advance(struct scope *scope);
 /* Gives the next of the nodes that run last its turn, if the one before is done. True once all
  * are. */

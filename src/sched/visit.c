@@ -9,6 +9,7 @@
 #include "recall.h"
 #include "route.h"
 #include "scope.h"
+#include "slots.h"
 
 struct task_id visit_task(const struct visit *visit)
 {
@@ -53,22 +54,9 @@ int visit_context_window(const struct visit *visit)
     return node->kind->keeps_conversation ? -1 : 0;
 }
 
-static bool has_room_for(const struct sched *sched, const struct node *node)
-{
-    return !node->kind->takes_job_slot || sched->used_slots < (size_t)sched->options.jobs;
-}
-
 bool visit_may_start(struct visit *visit)
 {
-    struct sched *sched = visit->scope->sched;
-    if (sched->is_paused)
-        return false;
-    if (has_room_for(sched, visit->run->node))
-        return true;
-    if (!visit->awaits_slot)
-        VECTOR_PUSH(&sched->slot_waiters, visit->id);
-    visit->awaits_slot = true;
-    return false;
+    return !visit->scope->sched->is_paused && slots_admit(visit);
 }
 
 static bool is_past_max_visits(const struct scope *scope)
@@ -83,7 +71,7 @@ void visit_begin(struct scope *scope, struct node_run *run)
     const struct node *node = run->node;
     bool is_plain = !node->gate && !sched->options.reuse && !fanout_is_needed(sched, node) &&
                     !turn_overrun_head(run->turn) && !is_past_max_visits(scope);
-    bool starts = is_plain && !sched->is_paused && has_room_for(sched, node);
+    bool starts = is_plain && !sched->is_paused && slots_have_room(scope, node);
     struct record record = {
         .type = starts ? RECORD_VISIT_STARTED : RECORD_VISIT_OPENED,
         .task = { scope->id, (int32_t)sched->visits.count, NO_ITEM, starts },

@@ -151,6 +151,7 @@ struct workflow {
     bool result_is_vote;          /* result: vote */
     struct budget budget;
     bool refuses_overlap;
+    int jobs;         /* Most job slots for its own nodes; 0: no cap. */
     bool is_lockstep; /* Each depth finishes before the next starts. */
     const struct node *nodes;
     size_t node_count;

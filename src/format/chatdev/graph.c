@@ -35,6 +35,15 @@ static void add_entry_and_result(const struct translation *translation, const st
                        "this graph has no \"start\"; weir starts the nodes that no edge enters");
 }
 
+/* Python nodes share a folder, so in ChatDev they take turns. */
+static void add_job_limit(const struct translation *translation, const struct tree *graph,
+                          struct tree *workflow)
+{
+    TREE_EACH (node, chatdev_get(translation, graph, "nodes"))
+        if (text_equal(chatdev_get_text(translation, node, "type"), "python"))
+            chatdev_put_plain(translation, workflow, "jobs", "1", node);
+}
+
 static void add_nodes(const struct translation *translation, const struct tree *graph,
                       struct tree *workflow)
 {
@@ -72,6 +81,7 @@ struct tree *chatdev_graph(struct translation *translation, const struct tree *g
     add_labels(translation, graph, workflow);
     if (vars)
         chatdev_put(workflow, "vars", vars, translation->vars);
+    add_job_limit(translation, graph, workflow);
     if (chatdev_boolean(voting, false)) {
         if (edges && edges->count)
             chatdev_report(translation, ERROR_WARNING, edges, "a vote ignores the edges");

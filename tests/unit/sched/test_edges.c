@@ -143,6 +143,10 @@ TEST(jobs_caps_the_tasks_but_not_the_waiting)
     assert_world(&world, "waiting", "a#1(in) b#1(in) c#1(in) d#1(in) e#1(in)");
     assert_int_equal(world.most_running, 2);
     world_close(&world);
+    world_run(&world, "jobs: 1\nnodes: [{@a}, {@b}, {@c}]");
+    assert_world(&world, "succeeded", "a#1(in) b#1(in) c#1(in)");
+    assert_int_equal(world.most_running, 1);
+    world_close(&world);
 }
 
 TEST(edge_flags_and_context_windows)

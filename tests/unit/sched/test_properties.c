@@ -50,8 +50,9 @@ static void write_edge(struct buffer *out, uint64_t *seed, uint32_t from, uint32
 static void write_graph(struct buffer *out, uint64_t *seed, int nesting)
 {
     uint32_t count = 2 + random_below(seed, nesting ? 3 : 8);
-    buffer_format(out, "{max_passes: 3, on_max_passes: %s, finally: [last], nodes: [{@last},\n ",
-                  PICK(seed, "fail", "continue"));
+    buffer_format(out, "{max_passes: 3, on_max_passes: %s, %sfinally: [last], nodes: [{@last},\n ",
+                  PICK(seed, "fail", "continue"),
+                  PICK(seed, "", "", "jobs: 2, ", "lockstep: true, "));
     for (uint32_t i = 0; i < count; i++)
         write_node(out, seed, i, nesting);
     buffer_add_text(out, "], edges: [");
