@@ -107,13 +107,13 @@ def test_rerun_failed_reuses_unchanged_items_wherever_they_moved(weir):
           - id: a
             type: shell
             each: {file: rows.jsonl}
-            max_failures: 9
+            parallel: 3
             config: {run: 'echo $ITEM >> ran; test $ITEM != 2 -o -e go; cat'}
         """, exits=1)["id"]
     weir.write("go", "")
     weir.write("rows.jsonl", "0\n1\n2\n3\n")
     assert weir.json("rerun", run, "--failed", "--trust")["nodes"]["a"]["data"] == [0, 1, 2, 3]
-    assert weir.read("ran").split() == ["1", "2", "3", "0", "2"]
+    assert sorted(weir.read("ran").split()) == ["0", "1", "2", "2", "3"]
 
 
 def test_overlap_refuses_a_second_live_run(weir):

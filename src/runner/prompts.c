@@ -115,6 +115,9 @@ static void shown_add_work(struct json *shown, struct executor *executor, struct
 
 void prompts_describe_gate(struct executor *executor, struct record *record)
 {
+    /* The step that opened the gate may have stopped the run, too. */
+    if (!sched_node(executor->sched, record->task))
+        return;
     struct json *shown = json_set(record->detail, "shown", json_new_object());
     shown_add_work(shown, executor, record->task);
     const struct message_list *messages = sched_messages(executor->sched, record->task);

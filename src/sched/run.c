@@ -128,7 +128,8 @@ const struct message_list *sched_messages(struct sched *sched, struct task_id ta
 
 const struct node *sched_node(const struct sched *sched, struct task_id task)
 {
-    return visit_find(sched, task.visit)->run->node;
+    const struct visit *visit = visit_find(sched, task.visit);
+    return visit ? visit->run->node : NULL;
 }
 
 char *sched_node_path(const struct sched *sched, struct task_id task)

@@ -161,6 +161,7 @@ enum run_status sched_status(const struct sched *sched);
 struct expr_scope sched_names(struct sched *sched, struct task_id task);
 /* Its node's config with variables and templates expanded, for the caller to free. */
 struct json *sched_config(struct sched *sched, struct task_id task, struct error *error);
+/* NULL once the visit is over. */
 const struct node *sched_node(const struct sched *sched, struct task_id task);
 /* The nearest scope around it whose subgraph node has `workspace: own`, else 0. */
 int32_t sched_workspace_scope(const struct sched *sched, struct task_id task);

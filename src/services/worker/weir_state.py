@@ -28,8 +28,8 @@ class LazyCopy(Dict):
     """A dict that copies each member when it is first reached, so unread ones cost nothing."""
 
     def __init__(self, shared: Any = (), lazy_depth: int = 0) -> None:
-        super().__init__(shared)
-        self._shared: Dict = dict.copy(self)
+        self._shared: Dict = dict(shared)
+        super().__init__(self._shared)
         self._lazy_depth = lazy_depth
 
     def __getitem__(self, key: str) -> Any:
