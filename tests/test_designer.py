@@ -280,12 +280,14 @@ def test_a_node_is_tried_alone_on_its_last_input(weir, screen):
     weir("run", "flow.yaml")
     ui = screen("flow.yaml", size=(120, 30))
     ui.wait_for("Last run: succeeded")
+    ui.command("add python-func unfinished")
     ui.command("set test run tr a-z A-Z")
     ui.press("t")
     ui.wait_for("Try test", "tr a-z A-Z")
     ui.press("Enter")
     ui.wait_for("BUILT")
-    assert weir.json("wait", "last")["nodes"].get("ship", {}).get("visits", 0) == 0
+    nodes = weir.json("wait", "last")["nodes"]
+    assert nodes["test"]["output"] == "BUILT\n" and "ship" not in nodes
 
 
 def test_the_start_view_lists_workflows_examples_and_runs(weir, screen):

@@ -3,6 +3,7 @@
 #include "filter.h"
 
 #define PICKER_ROWS 16
+#define DETAIL_ROWS 2
 #define PICKER_MIN_WIDTH 40
 #define PICKER_MAX_WIDTH 110
 
@@ -59,7 +60,15 @@ static void picker_draw(void *self, struct area area)
     int width = CLAMP(picker->filter.label_width + picker->detail_width + 6, PICKER_MIN_WIDTH,
                       PICKER_MAX_WIDTH);
     int rows = (int)CLAMP(picker->filter.items.count, 1, PICKER_ROWS);
-    struct area inside = dialog_frame(area, width, rows + 2, picker->title);
+    /* Where details do not fit beside their labels, the selected one is given whole below. */
+    bool is_cut =
+        picker->filter.label_width + picker->detail_width + 10 > MIN_OF(width + 4, area.width - 2);
+    int foot = is_cut && picker->detail_width && area.height > 12 ? DETAIL_ROWS + 1 : 0;
+    struct area inside = dialog_frame(area, width, rows + 2 + foot, picker->title);
+    const struct filter_item *selected = filter_selected(&picker->filter);
+    area_rule_across(inside, 0, inside.height - foot, inside.width, STYLE(ROLE_BORDER));
+    paragraph_draw(inside, inside.height - foot + 1, selected ? selected->detail : NULL,
+                   STYLE(ROLE_TEXT));
     const char *count = arena_format(app_scratch(picker->app), "%zu/%zu", picker->filter.list.count,
                                      picker->filter.items.count);
     int count_x = inside.width - text_width(count);
@@ -67,7 +76,7 @@ static void picker_draw(void *self, struct area area)
     area_text(inside, count_x, 0, count, STYLE(ROLE_MUTED));
     editor_draw(&picker->pattern, area_part(inside, 2, 0, count_x - 3, 1), picker->app);
     area_rule_across(inside, 0, 1, inside.width, STYLE(ROLE_BORDER));
-    filter_draw(&picker->filter, area_part(inside, 0, 2, inside.width, inside.height - 2),
+    filter_draw(&picker->filter, area_part(inside, 0, 2, inside.width, inside.height - 2 - foot),
                 editor_text(&picker->pattern));
     if (!picker->filter.list.count)
         area_text(inside, 2, 2, "Nothing matches", STYLE(ROLE_MUTED));

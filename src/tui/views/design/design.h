@@ -185,6 +185,13 @@ void design_command_export(void *context, const char *arguments);
 void design_seek_node(void *design);
 void design_seek_target(void *context);
 
+/* loading.c */
+struct launch;
+/* Fills an empty launch. */
+void launch_load_document(struct launch *launch, const struct document *document);
+/* Leaves out what a try of the node cannot read, so that unfinished work there is no obstacle. */
+void launch_narrow(struct launch *launch, const struct document *document, const char *node_id);
+
 /* run_dialog.c */
 void design_ask_run(void *design);
 void design_ask_try(void *context);

@@ -1,9 +1,8 @@
-/* A form's keys and mouse: moving between its rows, and opening and closing it. */
+/* A form's actions: moving between its rows, and opening and closing it. */
 #include "form.h"
 
 #include <string.h>
 
-#include "../../widgets/choices.h"
 #include "../../widgets/dialog.h"
 #include "weir/model/validate.h"
 
@@ -50,7 +49,7 @@ static void on_pause(void *context)
     form_write_draft(form);
 }
 
-static void form_note_typing(struct form *form)
+void form_note_typing(struct form *form)
 {
     form->is_stale = true;
     form->has_warned = false;
@@ -59,8 +58,7 @@ static void form_note_typing(struct form *form)
     form->pause = loop_after(app_loop(form->design->app), TYPING_PAUSE_MS, on_pause, form);
 }
 
-/* A text that the document refuses holds the user back once; after that it is dropped. */
-static bool form_may_leave(struct form *form)
+bool form_may_leave(struct form *form)
 {
     if (form_write_row(form) || form->has_warned)
         return true;
@@ -68,7 +66,7 @@ static bool form_may_leave(struct form *form)
     return false;
 }
 
-static void form_focus(struct form *form, size_t index)
+void form_focus(struct form *form, size_t index)
 {
     form_end_row(form);
     form->has_moved = true;
@@ -131,7 +129,7 @@ static bool form_has_new_key(struct form *form)
     return form_row(form)->type == ROW_NEW && !text_is_blank(editor_text(&form->editor));
 }
 
-static void form_step(void *context, int step)
+void form_step(void *context, int step)
 {
     struct form *form = context;
     if (form_has_new_key(form)) {
@@ -149,7 +147,7 @@ static void form_step(void *context, int step)
     form_focus(form, index);
 }
 
-static void form_fold(struct form *form, bool is_open)
+void form_fold(struct form *form, bool is_open)
 {
     map_put(&form->folds, form_row(form)->path, is_open ? form : NULL);
     form_build_rows(form);
@@ -210,7 +208,7 @@ static void form_enter_inline(struct form *form)
     design_enter_subgraph(form->design);
 }
 
-static void form_remove(void *context)
+void form_remove(void *context)
 {
     struct form *form = context;
     if (form->purpose == FORM_GATE)
@@ -222,19 +220,19 @@ static void form_remove(void *context)
         form_focus(form, form->focus);
 }
 
-static bool form_has_suggestions(void *form)
+bool form_has_suggestions(void *form)
 {
     return filter_selected(&((struct form *)form)->completion.filter);
 }
 
-static void form_complete(void *context)
+void form_complete(void *context)
 {
     struct form *form = context;
     completion_insert(&form->completion, &form->editor);
     form_note_typing(form);
 }
 
-static void form_accept(void *context)
+void form_accept(void *context)
 {
     struct form *form = context;
     const struct form_row *row = form_row(form);
@@ -356,118 +354,6 @@ static void form_ask_new_key(void *context)
                                                            .initial = form_row(form)->label,
                                                            .answered = new_key_given,
                                                            .context = form });
-}
-
-static void form_choose(struct form *form, const char *choice)
-{
-    editor_set(&form->editor, choice);
-    form->is_stale = true;
-    form_write_draft(form);
-}
-
-const char *form_current_choice(const struct form *form)
-{
-    return form->editor.text.size ? editor_text(&form->editor)
-                                  : form_row(form)->field->default_text;
-}
-
-static bool form_handle_choice(struct form *form, const char *const *choices, uint32_t key)
-{
-    const char *choice = choices_handle_key(choices, form_current_choice(form), key);
-    bool can_be_unset = !row_is_key(form_row(form), "type");
-    if (choice)
-        form_choose(form, choice);
-    else if (can_be_unset && (key == KEY_BACKSPACE || key == KEY_DELETE))
-        form_choose(form, "");
-    else if (can_be_unset && (key == '$' || key == '{'))
-        form_choose(form, key == '$' ? "$" : "{");
-    else
-        return false;
-    return true;
-}
-
-static bool form_handle_group(struct form *form, uint32_t key)
-{
-    const struct form_row *row = form_row(form);
-    bool is_switch = row->shape == FIELD_ONE && row_is_key(row, "gate");
-    if (key == ' ' && is_switch && row->tree)
-        form_remove(form);
-    else if (key == ' ' && is_switch)
-        form_add_entry(form, NULL);
-    else if (key == ' ' || key == KEY_LEFT || key == KEY_RIGHT)
-        form_fold(form, key == ' ' ? !row->is_open : key == KEY_RIGHT);
-    else
-        return false;
-    return true;
-}
-
-static void form_click_row(struct form *form, size_t index, const struct input_event *event)
-{
-    const struct form_row *row = form->rows.items[index];
-    struct rect value = row->value_rect;
-    const char *path = design_keep(form->design, row->path);
-    bool was_focused = index == form->focus;
-    if (row->type == ROW_RULE || !form_may_leave(form))
-        return;
-    if (!was_focused && (index = form_find_row(form, path)) != NO_INDEX)
-        form_focus(form, index);
-    const char *const *choices = row_choices(form, form_row(form));
-    const char *choice = choices && was_focused ? choices_at(choices, form_current_choice(form),
-                                                             value.width, event->x - value.x)
-                                                : NULL;
-    if (choice)
-        form_choose(form, choice);
-    else if (form_row(form)->type == ROW_GROUP)
-        form_fold(form, !form_row(form)->is_open);
-    else if (!row_takes_text(form_row(form)))
-        form_accept(form);
-}
-
-static bool form_handle_mouse(struct form *form, const struct input_event *event)
-{
-    struct point cell = { event->x, event->y };
-    if (form_has_suggestions(form) && list_handle_mouse(&form->completion.filter.list, event)) {
-        if (event->action == MOUSE_PRESS)
-            form_complete(form);
-        return true;
-    }
-    if (row_takes_text(form_row(form)) && !row_choices(form, form_row(form)) &&
-        editor_handle(&form->editor, event)) {
-        completion_clear(&form->completion);
-        return true;
-    }
-    if (event->action == MOUSE_WHEEL_UP && form->focus > 0)
-        form_step(form, -1);
-    else if (event->action == MOUSE_WHEEL_DOWN && form->focus + 1 < form->rows.count)
-        form_step(form, 1);
-    for (size_t i = 0; event->action == MOUSE_PRESS && i < form->rows.count; i++) {
-        if (rect_contains(form->rows.items[i]->rect, cell)) {
-            form_click_row(form, i, event);
-            break;
-        }
-    }
-    return true;
-}
-
-static bool form_handle(void *self, const struct input_event *event)
-{
-    struct form *form = self;
-    if (event->type == EVENT_MOUSE)
-        return form_handle_mouse(form, event);
-    const struct form_row *row = form_row(form);
-    const char *const *choices = row_choices(form, row);
-    if (choices ? form_handle_choice(form, choices, event->key)
-                : row->type == ROW_GROUP && form_handle_group(form, event->key))
-        return true;
-    enum editor_outcome outcome =
-        !choices && row_takes_text(row) ? editor_handle(&form->editor, event) : EDITOR_IGNORED;
-    if (outcome == EDITOR_CHANGED)
-        form_note_typing(form);
-    else if (outcome == EDITOR_MOVED)
-        completion_clear(&form->completion);
-    else if (event->key == KEY_UP || event->key == KEY_DOWN)
-        form_step(form, event->key == KEY_UP ? -1 : 1);
-    return outcome;
 }
 
 static void *form_context(void *self, const struct action_group *group)

@@ -80,6 +80,21 @@ void design_switch_on(struct design *design, struct owner owner, const char *con
 
 /* Whether the focus is on code or a text of several lines, where Enter begins a line. */
 bool form_is_on_block(struct form *form);
+/* After the focused row's text has changed. */
+void form_note_typing(struct form *form);
+/* Writes the row. A text that the document refuses holds the user back once, then is dropped. */
+bool form_may_leave(struct form *form);
+void form_focus(struct form *form, size_t index);
+void form_fold(struct form *form, bool is_open);
+/* Handlers of actions, which get the form. */
+void form_step(void *context, int step);
+void form_accept(void *context);
+void form_remove(void *context);
+void form_complete(void *context);
+bool form_has_suggestions(void *form);
+
+/* form_events.c */
+bool form_handle(void *self, const struct input_event *event);
 /* The focused row's text, else its default. */
 const char *form_current_choice(const struct form *form);
 

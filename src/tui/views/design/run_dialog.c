@@ -54,25 +54,13 @@ static struct json *dialog_inputs(const struct run_dialog *dialog)
 
 static void dialog_load(struct run_dialog *dialog)
 {
-    struct document *document = dialog->design->document;
-    if (dialog->from_node) {
-        document = design_find_document(dialog->design, dialog->earlier_path);
-        if (!document || !document_is_modified(document)) {
-            launch_load_earlier(&dialog->launch, dialog->earlier_run);
-            return;
-        }
-    }
-    struct launch *launch = &dialog->launch;
-    launch->is_trusted = document_is_own(document);
-    launch_adopt(launch, document_load(document, &launch->problems));
-    if (!launch->is_partial)
-        return;
-    /* A subgraph outside the folder is read once the workflow is trusted, which takes its text. */
-    const char *path = document_path(document);
-    launch_free(launch);
-    launch->is_trusted = document_is_own(document);
-    launch_load_text(launch, path ? path : document_converted_from(document),
-                     buffer_text(document_text(document)), document_text(document)->size);
+    struct design *design = dialog->design;
+    struct document *document =
+        dialog->from_node ? design_find_document(design, dialog->earlier_path) : design->document;
+    if (dialog->from_node && (!document || !document_is_modified(document)))
+        launch_load_earlier(&dialog->launch, dialog->earlier_run);
+    else
+        launch_load_document(&dialog->launch, document);
 }
 
 /* Runs in a child process that ends at once, so nothing is freed. */
@@ -90,9 +78,8 @@ static struct json *launch_work(void *context)
     struct json *result = json_new_object();
     struct error error = { 0 };
     struct run_id id;
-    /* Before Enter the inputs are still being typed; a try is checked only for what it needs. */
-    bool is_ready = dialog->is_starting ? launch_check(launch, &options)
-                                        : dialog->tried || launch_check(launch, NULL);
+    /* Before Enter the inputs are still being typed. */
+    bool is_ready = launch_check(launch, dialog->is_starting ? &options : NULL);
     if (is_ready && dialog->is_starting && launch_start(launch, &options, &id, &error))
         json_set_text(result, "run", id.text);
     if (error.code)
@@ -208,8 +195,7 @@ static void dialog_start(void *context)
     struct run_dialog *dialog = context;
     struct design *design = dialog->design;
     size_t focus = dialog->focus;
-    /* A try may not read the inputs at all, so there the check decides. */
-    if (!dialog->tried && dialog_focus_missing(dialog)) {
+    if (dialog_focus_missing(dialog)) {
         if (dialog->focus == focus)
             app_say(design->app, ROLE_WARNING, "%s is required",
                     dialog->fields.items[focus].input->name);
@@ -289,9 +275,7 @@ static int field_draw(struct run_dialog *dialog, struct run_field *field, struct
             area_fill(value, ROLE_FIELD);
         editor_draw(&field->editor, value, has_focus ? dialog->design->app : NULL);
     }
-    const char *help = field->input ? field->input->description : NULL;
-    return paragraph_draw(area_part(area, x, 0, area.width - x, area.height), y + height, help,
-                          STYLE(ROLE_MUTED));
+    return y + height;
 }
 
 static int readiness_draw(struct run_dialog *dialog, struct area area, int y)
@@ -305,7 +289,7 @@ static int readiness_draw(struct run_dialog *dialog, struct area area, int y)
         area_text(area, 0, y++, "Not ready", STYLE_WITH(ROLE_ERROR, ATTRIBUTE_BOLD));
     } else if (launch_needs_trust(&dialog->launch)) {
         area_text(area, 0, y++, "! Not trusted yet; you will be asked", STYLE(ROLE_WARNING));
-    } else if (!dialog->tried) {
+    } else {
         area_format(area, 0, y++, STYLE(ROLE_SUCCESS), "%s Ready", area_glyph(area, GLYPH_CHECK));
     }
     VECTOR_EACH (problem, &dialog->problems)
@@ -318,10 +302,16 @@ static int contents_draw(struct run_dialog *dialog, struct area area, int y)
 {
     VECTOR_EACH (field, &dialog->fields)
         y = field_draw(dialog, field, area, y);
+    const struct input *focused = dialog->fields.items[dialog->focus].input;
+    if (dialog->fields.count > 1) {
+        area_rule_across(area, 0, y++, area.width, STYLE(ROLE_BORDER));
+        const char *help = focused ? focused->description : "What a script reads on stdin.";
+        y = MAX_OF(paragraph_draw(area, y, help, STYLE(ROLE_MUTED)), y + 1);
+    }
     y = readiness_draw(dialog, area, y + 1);
     if (!dialog->tried)
         return y;
-    area_format(area, 0, y, STYLE(ROLE_HEADING), "This %s node will run%s:", dialog->tried->type,
+    area_format(area, 0, ++y, STYLE(ROLE_HEADING), "This %s node will run%s:", dialog->tried->type,
                 dialog->tried->gate ? ", once its gate is approved" : "");
     return inspector_draw_config(area, y + 1, dialog->tried);
 }
@@ -483,6 +473,9 @@ static struct run_dialog *dialog_open(struct design *design, const struct run_vi
         dialog_destroy(dialog);
         return NULL;
     }
+    if (tried_id)
+        launch_narrow(&dialog->launch, design->document, tried_id);
+    workflow = dialog->launch.workflow;
     /* Here, and not in a child that may be ended before it has cleared up. */
     launch_unpack(&dialog->launch, NULL);
     dialog->tried = tried_id ? workflow_find_node(workflow, tried_id) : NULL;
@@ -490,8 +483,7 @@ static struct run_dialog *dialog_open(struct design *design, const struct run_vi
                     : tried_id ? arena_format(arena, "Try %s", tried_id)
                                : arena_format(arena, "Run %s", workflow->name);
     dialog_add_fields(dialog, earlier);
-    if (!dialog->tried)
-        dialog_focus_missing(dialog);
+    dialog_focus_missing(dialog);
     app_open(design->app, &dialog_layer, dialog);
     return dialog;
 }

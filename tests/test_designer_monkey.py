@@ -1,0 +1,59 @@
+"""Random keys, clicks and sizes never crash the designer, and undo brings every byte back."""
+
+import os
+import random
+
+import pytest
+
+from support.designer import PIPELINE
+
+WORKFLOW = PIPELINE.replace("edges:\n", """\
+  - id: 内側
+    type: subgraph
+    gate: Sure?
+    retry: 2
+    config:
+      workflow:
+        nodes:
+          - {id: deep, type: human, config: {description: Well?, options: [a]}}
+edges:
+  - {from: ship, to: 内側, when: output != "", set: {a: 1}}
+  - {from: 内側, to: 内側, max: 2}
+  - {from: 内側, to: __end__, on: failure}
+""") + "start: build\ninputs:\n  size: number\n  kind: {options: [a, b]}\nvars: {A: b}\n"
+
+# Nothing here runs, saves, quits or leaves the designer.
+KEYS = [*"aAcwgWdyPHJKL=u/+-mT!><in jk.{$", "\x12", "\x18", "\x11", "\x15", "\x7f", "\x1f",
+        "\x1bOQ", "\x1b[Z", "\x1b[200~p\nq\x1b[201~", "数",
+        *["\r", "\t", "\x1b\x1b[I", "\x1b[A", "\x1b[B", "\x1b[B", "\x1b[C", "\x1b[D"] * 3]
+
+
+def random_input(chance):
+    if chance.random() > 0.1:
+        return chance.choice(KEYS)
+    press, release = ((chance.randint(1, 60), chance.randint(2, 14)) for _ in range(2))
+    return "\x1b[<0;%d;%dM\x1b[<32;%d;%dM\x1b[<0;%d;%dm" % (*press, *release, *release)
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 3))))
+def test_random_input_undoes_to_the_original_bytes(weir, screen, seed):
+    chance = random.Random(seed)
+    weir.write("config/weir/config.yaml", "keys: {quit: '', examples: '', command: F9}")
+    ui = screen(weir.write("flow.yaml", WORKFLOW), env={"XDG_CONFIG_HOME": weir.folder / "config"})
+    ui.wait_for("1 Design")
+    for _ in range(int(os.environ.get("MONKEY_STEPS", 60))):
+        ui.type("".join(random_input(chance) for _ in range(chance.randint(1, 12))))
+        if chance.random() < 0.1:
+            ui.resize(chance.randint(1, 12), chance.randint(1, 9))
+            # Too high for a click to reach the bottom line.
+            ui.resize(chance.choice([9, 30, 80, 140]), chance.choice([17, 24, 40]))
+    ui.resize(80, 24)
+    ui.type("\x1b\x1b[I" * 12 + "u" * 2000)
+    ui.wait_for("Nothing to undo")
+    ui.press("F9")
+    ui.type("write copy.yaml\r")
+    ui.wait_for("Saved")
+    assert weir.read("copy.yaml") == WORKFLOW
+    ui.press("F9")
+    ui.type("quit\r")
+    assert ui.wait_exit() == 0
