@@ -112,8 +112,8 @@ bool graph_is_start(const struct graph *graph, const struct node *node)
     return graph->is_start[node->index] && !graph_is_finally(graph, node);
 }
 
-static bool is_entered(const struct graph *graph, const struct graph_level *level,
-                       const struct node *node)
+bool graph_is_entered(const struct graph *graph, const struct graph_level *level,
+                      const struct node *node)
 {
     int32_t part = graph_level_find(level, node);
     for (size_t i = 0; i < node->in.count; i++)
@@ -124,14 +124,14 @@ static bool is_entered(const struct graph *graph, const struct graph_level *leve
 
 bool graph_can_be_head(const struct graph *graph, const struct node *node)
 {
-    return is_entered(graph, graph->top, node);
+    return graph_is_entered(graph, graph->top, node);
 }
 
 static const struct node *likely_head(const struct graph *graph, const struct graph_level *level,
                                       const struct graph_part *loop)
 {
     for (size_t i = 0; i < loop->members.count; i++)
-        if (is_entered(graph, level, loop->members.items[i]))
+        if (graph_is_entered(graph, level, loop->members.items[i]))
             return loop->members.items[i];
     return loop->members.items[0];
 }

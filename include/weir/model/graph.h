@@ -44,6 +44,9 @@ bool graph_is_start(const struct graph *graph, const struct node *node);
 bool graph_is_finally(const struct graph *graph, const struct node *node);
 /* Whether a member of a loop is a start node or the target of a trigger from outside the loop. */
 bool graph_can_be_head(const struct graph *graph, const struct node *node);
+/* The same for a loop that is a part of this level. */
+bool graph_is_entered(const struct graph *graph, const struct graph_level *level,
+                      const struct node *node);
 /* Whether the edge goes back, into the first member that can be the head of a loop around both its
  * ends, at any level of nesting. */
 bool graph_closes_loop(struct graph *graph, const struct edge *edge);

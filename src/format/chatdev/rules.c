@@ -109,42 +109,53 @@ static void state_result(const struct outline *outline, struct tree *workflow)
     put_setting(workflow, "end", end);
 }
 
-static void put_flag(const struct outline *outline, const struct tree *map, const char *key,
-                     const char *value)
-{
-    chatdev_put_plain(outline->translation, writable(map), key, value, map);
-}
-
-/* The levels inside a loop, or NULL if they depend on where it is entered. */
-static const struct graph_level *loop_inside(struct outline *outline, const struct graph *graph,
-                                             const struct graph_part *loop)
+/* The loop's head, or NULL if that depends on the run. */
+static const struct node *certain_head(const struct graph *graph, const struct graph_level *level,
+                                       const struct graph_part *loop)
 {
     const struct node *head = NULL;
     for (size_t i = 0; i < loop->members.count; i++) {
-        if (!graph_can_be_head(graph, loop->members.items[i]))
+        if (!graph_is_entered(graph, level, loop->members.items[i]))
             continue;
         if (head)
             return NULL;
         head = loop->members.items[i];
     }
-    return head ? graph_level_inside(&outline->arena, loop, head) : NULL;
+    return head;
 }
 
-/* In ChatDev every edge that leaves a loop ends it. */
-static void state_breaks(struct outline *outline, const struct graph *graph,
-                         const struct graph_part *loop)
+/* In ChatDev every edge that leaves a loop ends it. Without a certain head the inner loops are not
+ * known, so any edge may leave one. */
+static void state_breaks(const struct outline *outline, const struct graph *graph,
+                         const struct graph_level *level, size_t place, int nesting)
 {
-    const struct graph_level *inside = loop_inside(outline, graph, loop);
+    const struct graph_part *loop = &level->parts[place];
+    const struct node *head = certain_head(graph, level, loop);
     for (size_t i = 0; i < loop->members.count; i++) {
-        const struct node *member = loop->members.items[i];
-        bool may_be_deeper = !inside || inside->parts[graph_level_find(inside, member)].is_loop;
-        for (size_t j = 0; j < member->out.count; j++) {
-            const struct edge *edge = member->out.items[j];
-            if (edge->trigger && edge->to != member &&
-                (may_be_deeper || graph_part_of(graph, edge->to) != loop))
-                put_flag(outline, edge->source, "break", "true");
+        const struct edge_list *out = &loop->members.items[i]->out;
+        for (size_t j = 0; j < out->count; j++) {
+            const struct edge *edge = out->items[j];
+            if (edge->trigger && (!head || graph_level_find(level, edge->to) != (int32_t)place))
+                chatdev_put_plain(outline->translation, writable(edge->source), "break", "true",
+                                  edge->source);
         }
     }
+    if (!head || nesting == WORKFLOW_NESTING_LIMIT)
+        return;
+    struct arena scratch = { 0 };
+    const struct graph_level *inside = graph_level_inside(&scratch, loop, head);
+    for (size_t i = 0; i < inside->part_count; i++)
+        if (inside->parts[i].is_loop)
+            state_breaks(outline, graph, inside, i, nesting + 1);
+    arena_clear(&scratch);
+}
+
+static void state_join(const struct outline *outline, const struct node *node)
+{
+    struct tree *source = writable(node->source), *config = tree_detach(source, "config");
+    chatdev_put_plain(outline->translation, source, "join", "any", source);
+    if (config)
+        tree_add(source, "config", config);
 }
 
 static void state_order(struct outline *outline, struct tree *workflow)
@@ -155,7 +166,7 @@ static void state_order(struct outline *outline, struct tree *workflow)
     bool has_loop = false, has_branches = false;
     for (size_t i = 0; i < top->part_count; i++) {
         if (top->parts[i].is_loop)
-            state_breaks(outline, graph, &top->parts[i]);
+            state_breaks(outline, graph, top, i, 0);
         has_loop |= top->parts[i].is_loop;
         has_branches |= i && top->parts[i].depth == top->parts[i - 1].depth;
     }
@@ -177,7 +188,7 @@ void chatdev_state_rules(const struct translation *translation, struct tree *wor
     outline_add_starts(&outline, workflow);
     for (size_t i = 0; i < outline.workflow.node_count; i++)
         if (outline.nodes[i].in.count > 1)
-            put_flag(&outline, outline.nodes[i].source, "join", "any");
+            state_join(&outline, &outline.nodes[i]);
     state_result(&outline, workflow);
     state_order(&outline, workflow);
     map_free(&outline.workflow.nodes_by_id, NULL);

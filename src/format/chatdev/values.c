@@ -83,7 +83,7 @@ static struct tree *translate_scalar(const struct translation *translation, enum
     bool is_json = type == FIELD_JSON || type == FIELD_JSON_TEMPLATE;
     if (is_boolean && (is_json || type == FIELD_BOOLEAN))
         return tree_new_plain(arena, source->pos, chatdev_boolean(value, false) ? "true" : "false");
-    if (value->type != TREE_SCALAR || (is_json && tree_json_type(value) != JSON_TEXT))
+    if (!tree_text(value) || (is_json && tree_json_type(value) != JSON_TEXT))
         return tree_copy_in(arena, value);
     if (type == FIELD_TEXT)
         return tree_copy_in(arena, source);
