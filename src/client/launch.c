@@ -5,6 +5,7 @@
 #include "source.h"
 #include "weir/client/config.h"
 #include "weir/format/bundle.h"
+#include "weir/model/inputs.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
 #include "weir/runner/readiness.h"
@@ -221,7 +222,7 @@ static void launch_check_options(struct launch *launch, const struct launch_opti
     if (options->earlier_run && !launch_inherit_inputs(launch, options->earlier_run, given, &error))
         problems_take(&launch->problems, &error);
     json_free(launch->inputs);
-    launch->inputs = readiness_resolve_inputs(launch->workflow, given, &launch->problems);
+    launch->inputs = inputs_resolve(launch->workflow, given, ".", &launch->problems);
     json_free(given);
 
     const char *id = options->only_node ? options->only_node : options->from_node;

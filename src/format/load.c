@@ -68,6 +68,7 @@ struct workflow *loader_build(struct loader *loader, struct import *import, cons
     size_t first = problems->count;
     struct tree *source = translate(import);
     problems_copy(&loader->origin->translation_problems, problems, first);
+    problems_sort(&loader->origin->translation_problems);
     return source ? loader_build_native(loader, source, path, import->folder) : NULL;
 }
 

@@ -1,81 +1,107 @@
 #include "weir/model/inputs.h"
 
 #include <string.h>
+#include <strings.h>
 
-#include "weir/base/text.h"
+#include "weir/os/files.h"
 
-static struct json *boolean_of_text(const char *text)
+static struct json *boolean_read(const char *text)
 {
-    static const char *const words[] = {
-        "false", "true", "no", "yes", "off", "on", "0", "1", NULL
-    };
-    char *lower = text_lowercase(text);
-    int place = text_index_in(lower, words);
-    free(lower);
-    return place < 0 ? NULL : json_new_boolean(place % 2);
-}
-
-static struct json *value_as_text(const struct json *value)
-{
-    if (json_type(value) == JSON_TEXT)
-        return json_copy(value);
-    char *printed = json_print(value, JSON_COMPACT);
-    struct json *text = json_new_text(printed);
-    free(printed);
-    return text;
-}
-
-static struct json *choice_of(const struct input *input, const struct json *value)
-{
-    struct json *text = value_as_text(value);
-    JSON_EACH (option, input->options)
-        if (json_equal(option, text))
-            return text;
-    json_free(text);
+    static const char *const words[] = { "false", "true", "no", "yes", "off", "on", "0", "1" };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return json_new_boolean(i % 2);
     return NULL;
 }
 
-/* NULL if the value does not fit. */
-static struct json *input_convert(const struct input *input, const struct json *value)
+static struct json *number_read(const char *text)
 {
-    const char *text = json_text(value, NULL);
-    switch (input->type) {
-    case INPUT_NUMBER:
-        return json_new_number(text ? text : json_digits(value) ? json_digits(value) : "");
-    case INPUT_BOOLEAN:
-        if (text)
-            return boolean_of_text(text);
-        return json_type(value) == JSON_BOOLEAN ? json_copy(value) : NULL;
-    case INPUT_CHOICE:
-        return choice_of(input, value);
-    case INPUT_JSON:
-        return text ? json_parse(text, strlen(text), NULL) : json_copy(value);
-    default:
-        return value_as_text(value);
-    }
+    struct json *exact = json_new_number(text);
+    int64_t whole;
+    double value;
+    if (exact)
+        return exact;
+    if (text_to_integer(text, &whole))
+        return json_new_integer(whole);
+    return text_to_double(text, &value) ? json_new_double(value) : NULL;
 }
 
-static void report_mistaken(const struct input *input, const struct json *value,
-                            struct problems *problems)
+static struct json *choice_read(const struct input *input, const char *text, struct error *error)
 {
-    static const char *const wanted[] = {
-        [INPUT_NUMBER] = "a number",
-        [INPUT_BOOLEAN] = "true or false",
-        [INPUT_CHOICE] = "one of",
-        [INPUT_JSON] = "JSON",
-    };
-    struct buffer text = { 0 };
-    buffer_format(&text, "the input \"%s\" must be %s", input->name, wanted[input->type]);
+    struct text_list options = { 0 };
     JSON_EACH (option, input->options)
-        buffer_format(&text, " %s%s", json_text(option, ""), json_next(option) ? "," : "");
-    buffer_add_text(&text, ", not ");
-    json_write(&text, value, JSON_SPACED);
-    problems_add(problems, ERROR_INVALID, input->source->key_pos, "%s", buffer_text(&text));
-    buffer_free(&text);
+        text_list_add(&options, json_text(option, ""));
+    bool is_option = text_list_has(&options, text);
+    char *listed = text_list_join(&options, ", ");
+    if (!is_option)
+        error_set(error, ERROR_INVALID, "must be one of %s, not \"%s\"", listed, text);
+    free(listed);
+    text_list_free(&options);
+    return is_option ? json_new_text(text) : NULL;
 }
 
-static void report_unknown(const struct workflow *workflow, const char *name,
-                           struct problems *problems)
+/* folder is where a relative path starts. */
+static struct json *file_input_read(const char *folder, const char *text, struct error *error)
+{
+    char *base = path_resolve(folder), *path = path_join(base, text);
+    struct json *value = NULL;
+    if (!*text || file_exists(path) || folder_exists(path))
+        value = json_new_text(*text ? path : "");
+    else
+        error_set(error, ERROR_NOT_FOUND, "names a file that does not exist: %s", text);
+    free(path);
+    free(base);
+    return value;
+}
+
+static struct json *input_read_text(const struct input *input, const char *text, const char *folder,
+                                    struct error *error)
+{
+    struct error cause = { 0 };
+    struct json *value = NULL;
+    switch (input->type) {
+    case INPUT_STRING:
+        return json_new_text(text);
+    case INPUT_CHOICE:
+        return choice_read(input, text, error);
+    case INPUT_FILE:
+        return folder ? file_input_read(folder, text, error) : json_new_text(text);
+    case INPUT_NUMBER:
+        if (json_type(value = number_read(text)) != JSON_NUMBER)
+            error_set(error, ERROR_INVALID, "must be a number, not \"%s\"", text);
+        break;
+    case INPUT_BOOLEAN:
+        if (!(value = boolean_read(text)))
+            error_set(error, ERROR_INVALID, "must be true or false, not \"%s\"", text);
+        break;
+    case INPUT_JSON:
+        if (!(value = json_parse(text, strlen(text), &cause)))
+            error_set(error, ERROR_INVALID, "must be JSON: %s", cause.message);
+        break;
+    }
+    error_clear(&cause);
+    return value;
+}
+
+static struct json *input_read(const struct workflow *workflow, const struct input *input,
+                               const struct json *given, const char *folder, struct error *error)
+{
+    if (!given && !input->default_value) {
+        error_set(error, ERROR_INVALID, "is missing: give it with -i %s=VALUE", input->name);
+        return NULL;
+    }
+    const struct json *value = given ? given : input->default_value;
+    if (json_type(value) == JSON_NULL || (!given && input->type != INPUT_FILE))
+        return json_copy(value);
+    char *printed = json_print(value, JSON_COMPACT);
+    struct json *typed = input_read_text(input, json_text(value, printed),
+                                         given || !folder ? folder : workflow->folder, error);
+    free(printed);
+    return typed;
+}
+
+static void inputs_check_known(const struct workflow *workflow, const char *name,
+                               struct problems *problems)
 {
     struct suggestion suggestion = { .wanted = name };
     for (size_t i = 0; i < workflow->input_count; i++) {
@@ -83,33 +109,31 @@ static void report_unknown(const struct workflow *workflow, const char *name,
             return;
         suggestion_offer(&suggestion, workflow->inputs[i].name);
     }
+    const struct tree *declared = tree_get(workflow->source, "inputs");
+    struct source_pos pos = declared ? declared->key_pos : workflow->source->pos;
     if (suggestion.best)
-        problems_add(problems, ERROR_INVALID, workflow->source->pos,
-                     "there is no input \"%s\"; did you mean \"%s\"?", name, suggestion.best);
+        problems_add(problems, ERROR_INVALID, pos, "no input named \"%s\"; did you mean \"%s\"?",
+                     name, suggestion.best);
     else
-        problems_add(problems, ERROR_INVALID, workflow->source->pos, "there is no input \"%s\"",
-                     name);
+        problems_add(problems, ERROR_INVALID, pos, "no input named \"%s\"", name);
 }
 
 struct json *inputs_resolve(const struct workflow *workflow, const struct json *given,
-                            struct problems *problems)
+                            const char *folder, struct problems *problems)
 {
-    struct json *values = json_new_object();
+    struct json *inputs = json_new_object();
+    JSON_EACH (value, given)
+        inputs_check_known(workflow, json_key(value), problems);
     for (size_t i = 0; i < workflow->input_count; i++) {
         const struct input *input = &workflow->inputs[i];
-        const struct json *written = json_get(given, input->name);
+        struct error error = { 0 };
         struct json *value =
-            written ? input_convert(input, written) : json_copy(input->default_value);
-        if (value)
-            json_add(values, input->name, value);
-        else if (written)
-            report_mistaken(input, written, problems);
-        else
-            problems_add(problems, ERROR_INVALID, input->source->key_pos,
-                         "the input \"%s\" is required; give it with -i %s=VALUE", input->name,
-                         input->name);
+            input_read(workflow, input, json_get(given, input->name), folder, &error);
+        if (error.code)
+            problems_add(problems, error.code, input->source->key_pos, "input \"%s\" %s",
+                         input->name, error.message);
+        json_add(inputs, input->name, value);
+        error_clear(&error);
     }
-    JSON_EACH (value, given)
-        report_unknown(workflow, json_key(value), problems);
-    return values;
+    return inputs;
 }

@@ -31,7 +31,7 @@ static struct json *subgraph_inputs(struct attempt *attempt, struct error *error
     struct problems problems = { 0 };
     quote_json_texts(visit->run->node->subgraph, json_get(config, "inputs"));
     struct json *inputs =
-        inputs_resolve(visit->run->node->subgraph, json_get(config, "inputs"), &problems);
+        inputs_resolve(visit->run->node->subgraph, json_get(config, "inputs"), NULL, &problems);
     if (problems.count)
         error_at(error, ERROR_INVALID, node_config_pos(visit->run->node, "inputs"), "%s",
                  problems.items[0].message);

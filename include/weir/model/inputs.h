@@ -3,7 +3,9 @@
 
 #include "weir/model/workflow.h"
 
-/* An object with a value for each input, for the caller to free: the given one, else the default.
- * Given text is read as the input's type. Reports each that is missing, mistaken or unknown. */
+/* The inputs, typed and with defaults, for the caller to free. given (or NULL) maps names to texts
+ * as typed, or to values of the input's type. Adds a problem for each input that is unknown,
+ * missing or of the wrong type. A given file is looked for from folder and becomes an absolute
+ * path; if folder is NULL, no file is looked at. */
 struct json *inputs_resolve(const struct workflow *workflow, const struct json *given,
-                            struct problems *problems);
+                            const char *folder, struct problems *problems);

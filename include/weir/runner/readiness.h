@@ -14,9 +14,3 @@ bool readiness_environment_grants_trust(void);
 /* Adds every missing variable, program and file. Only if is_trusted does it also import each
  * callable and probe services, which can block for seconds. Lack of trust is no problem here. */
 void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems);
-
-/* The run's inputs, typed and with defaults, for the caller to free. given (or NULL) maps names to
- * texts as typed, or to values of the input's type. Adds a problem for each input that is unknown,
- * missing or of the wrong type. A file input becomes an absolute path. */
-struct json *readiness_resolve_inputs(const struct workflow *workflow, const struct json *given,
-                                      struct problems *problems);

@@ -14,7 +14,7 @@ int executor_main(const char *run_id);
 struct run_request {
     struct workflow *workflow; /* Ready and without errors. A bundle is unpacked into the run. */
     bool is_trusted;
-    const struct json *inputs; /* From readiness_resolve_inputs. */
+    const struct json *inputs; /* From inputs_resolve. */
     const char *input;         /* For the start nodes. */
     size_t input_size;
     const struct json *state; /* Replaces these keys of the initial state. */
