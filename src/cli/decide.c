@@ -1,6 +1,7 @@
 /* Deciding prompts: approve, reject and answer. */
 #include "commands.h"
 #include "describe.h"
+#include "follow.h"
 #include "outcome.h"
 #include "weir/client/control.h"
 #include "weir/client/report.h"
@@ -14,19 +15,16 @@
     "it says who and exits 2."
 
 static void decision_print(const struct invocation *invocation, const struct run_view *view,
-                           const struct prompt_view *prompt, const char *text)
+                           const struct prompt_view *prompt)
 {
-    /* The executor's copy has the secrets cut out, but may not be there yet. */
-    struct prompt_view decided = *prompt;
-    decided.note = prompt->note ? prompt->note : text;
     if (invocation_has(invocation, "json")) {
-        struct json *report = report_prompt(&decided);
+        struct json *report = report_prompt(prompt);
         json_set_text(report, "run", view->header.id.text);
         print_json(report);
     } else {
         struct printer out = printer_for(stdout);
         print(&out, INK_PLAIN, "Run %s: ", view->header.id.text);
-        describe_decision(&out, &decided);
+        describe_decision(&out, prompt);
         print_indented(&out, INK_DIM, "  ", prompt->text);
         printer_flush(&out);
     }
@@ -53,7 +51,9 @@ static int decide(const struct invocation *invocation, struct run_view *view,
         prompt = prompt_choose(view, invocation_text(invocation, "prompt"), node, &error);
     if (!prompt || !run_decide(view, prompt, decision, text, &error))
         return command_refuse(invocation, &error);
-    decision_print(invocation, view, prompt, text);
+    /* The note is shown from the executor's record, where secrets are cut out of it. */
+    follow_run(view, &(struct follow_options){ .until = UNTIL_TAKEN_UP }, NULL);
+    decision_print(invocation, view, prompt);
     return EXIT_OK;
 }
 

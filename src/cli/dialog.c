@@ -145,6 +145,10 @@ static void dialog_take_line(struct dialog *dialog)
 {
     char *typed = text_copy(buffer_text(&dialog->asker.typed));
     struct error error = { 0 };
+    if (*typed) {
+        dialog_draw(dialog);
+        print(dialog->out, INK_PLAIN, "\n");
+    }
     if (dialog->asks_about_leaving)
         dialog_take_leave(dialog, typed);
     else if (*typed && dialog->prompt->kind == PROMPT_GATE)

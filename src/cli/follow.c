@@ -9,6 +9,7 @@ enum {
     TICK_MS = 100,
     /* How long a request may lie without an executor while one is being started for it. */
     HANDOVER_MS = 300,
+    TAKE_UP_MS = 1000,
 };
 
 struct follower {
@@ -18,7 +19,7 @@ struct follower {
     struct log_printer *logs;
     struct dialog *dialog;
     bool has_live_line, has_more_logs;
-    int64_t unattended_since_ms;
+    int64_t deadline_ms; /* When to stop waiting for a request to be taken up; 0: never. */
 };
 
 static void on_change(void *context UNUSED)
@@ -26,17 +27,23 @@ static void on_change(void *context UNUSED)
     /* Ending the loop's turn is all that it takes. */
 }
 
+static bool follower_gives_up_on_requests(struct follower *follower)
+{
+    bool has_executor = follower->view->has_executor;
+    if (has_executor && follower->options->until != UNTIL_TAKEN_UP)
+        follower->deadline_ms = 0;
+    else if (!follower->deadline_ms)
+        follower->deadline_ms = clock_steady_ms() + (has_executor ? TAKE_UP_MS : HANDOVER_MS);
+    return follower->deadline_ms && clock_steady_ms() >= follower->deadline_ms;
+}
+
 static bool follower_has_arrived(struct follower *follower)
 {
     const struct run_view *view = follower->view;
     enum run_status status = view->header.status;
-    if (!view->has_requests || view->has_executor)
-        follower->unattended_since_ms = 0;
-    else if (!follower->unattended_since_ms)
-        follower->unattended_since_ms = clock_steady_ms();
     if (view->has_requests)
-        return !view->has_executor &&
-               clock_steady_ms() - follower->unattended_since_ms >= HANDOVER_MS;
+        return follower_gives_up_on_requests(follower);
+    follower->deadline_ms = 0;
     switch (follower->options->until) {
     case UNTIL_TAKEN_UP:
         return true;
@@ -106,7 +113,7 @@ static enum follow_end follower_run(struct follower *follower, struct error *err
             return FOLLOW_ARRIVED;
         if (dialog_has_detached(follower->dialog))
             return FOLLOW_DETACHED;
-        bool ticks = follower_shows_progress(follower) || follower->unattended_since_ms;
+        bool ticks = follower_shows_progress(follower) || follower->deadline_ms;
         loop_turn(follower->loop, follower->has_more_logs ? 0 : ticks ? TICK_MS : -1);
     }
     return FOLLOW_FAILED;

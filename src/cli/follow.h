@@ -4,7 +4,7 @@
 #include "log_printer.h"
 
 enum follow_until {
-    UNTIL_TAKEN_UP, /* Its executor has read every request. */
+    UNTIL_TAKEN_UP, /* Its executor has read every request, or has had a second to. */
     UNTIL_AT_REST,  /* It has ended, or cannot move without a person. */
     UNTIL_CLEAR,    /* The same, and if it has ended, its executor has gone too. */
     UNTIL_STOPPED,  /* As UNTIL_AT_REST, but through its prompts. */
