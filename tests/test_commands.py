@@ -185,7 +185,8 @@ def test_logs_keep_colours_and_drop_every_other_sequence(weir):
 def test_names_and_prompts_cannot_steer_the_terminal(weir):
     odd = "x\x1b]0;t\x07\r\x9b"
     weir.write("f.json", json.dumps({"name": odd, "nodes": [
-        {"id": odd, "type": "shell", "gate": {"message": odd}, "config": {"run": f"echo '{odd}'"}}]}))
+        {"id": odd, "type": "shell", "gate": {"message": odd},
+         "config": {"run": f"echo '{odd}'"}}]}))
     texts = [weir("run", "f.json", exits=2, text=False).stderr,
              weir("run", "f.json", "--trust", exits=3, text=False).stderr]
     texts += [weir(*args, text=False).stdout for args in (

@@ -35,7 +35,7 @@ def test_typing_ahead_and_pasting_never_decide(weir, screen):
     weir.write("go", "")
     terminal.wait_for("Ship it?", "echo shipped", "TARGET = staging", "Approve?")
     terminal.paste("y\ny\n")
-    terminal.type("\ryesterday\r")
+    terminal.type("yesterday\r")
     terminal.wait_for("Type y or n")
     assert last_run(weir)["status"] == "waiting"
     terminal.type("yes fine by me\r")

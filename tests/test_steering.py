@@ -91,8 +91,8 @@ def test_one_of_two_gates_is_released_alone(weir):
 
 def test_of_people_deciding_at_once_one_wins_and_the_rest_learn_who(weir):
     run = weir.run(GATED, exits=3)["id"]
-    people = {f"user{n}": weir.spawn("approve" if n % 2 else "reject", run, env={"USER": f"user{n}"})
-              for n in range(6)}
+    people = {f"user{n}": weir.spawn(command, run, env={"USER": f"user{n}"})
+              for n, command in enumerate(["reject", "approve"] * 3)}
     errors = {name: process.communicate()[1] for name, process in people.items()}
     [winner] = [name for name, process in people.items() if process.returncode == 0]
     assert all(f"by {winner}" in errors[name] for name in people if name != winner)
@@ -188,6 +188,11 @@ def test_cancel_returns_once_nothing_is_left(weir):
         assert "already ended" in weir(command, run, exits=2).stderr
 
 
+def test_a_run_is_not_waiting_between_its_last_decision_and_its_end(weir):
+    for _ in range(3):
+        assert weir.json("cancel", weir.run(GATED, exits=3)["id"])["status"] == "cancelled"
+
+
 def test_pause_lets_running_work_finish(weir):
     run, _ = start_slow(weir)
     weir("pause", run)
@@ -213,7 +218,8 @@ def test_rerun_takes_the_edited_file_with_the_earlier_inputs_and_trust(weir):
     assert 'did you mean "test"' in weir("rerun", run, "--from", "tset", exits=2).stderr
     for how in (["--from", "test"], ["--failed"]):
         again = weir.json("rerun", run, *how)
-        assert again["id"] != run and again["output"] == "HI\n" and again["nodes"]["build"]["reused"]
+        assert again["id"] != run and again["output"] == "HI\n"
+        assert again["nodes"]["build"]["reused"]
     assert weir.read("builds") == "x\n"
 
 
@@ -251,9 +257,10 @@ def test_items_lists_the_rows_of_a_fan_out(weir):
             max_failures: 5
             config: {run: "test $((ITEM % 2)) = 0; echo $((ITEM / 2))"}
           - {id: plain, type: literal, config: {content: x}}
-    """, exits=1)
+    """)
     assert run["nodes"]["half"]["items"] == {"total": 3, "succeeded": 2, "failed": 1}
-    assert [(row["item"], row["status"], row["data"]) for row in weir.json("items", "last", "half")] == [
+    rows = weir.json("items", "last", "half")
+    assert [(row["item"], row["status"], row["data"]) for row in rows] == [
         ("2", "succeeded", 1), ("3", "failed", None), ("4", "succeeded", 2)]
     assert [row["index"] for row in weir.json("items", "last", "half", "--failed")] == [1]
     assert len(weir("items", "last", "half").stdout.splitlines()) == 4

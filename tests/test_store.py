@@ -87,7 +87,8 @@ def test_rows_that_fit_nothing_crash_nothing(weir):
         database.executemany(
             "INSERT INTO records VALUES (NULL, ?, 1, ?, ?, -1, 1, ?, ?, NULL, NULL, 0)",
             [(kind, scope, visit, subject, status) for kind in range(-1, 25) for scope in (0, 7)
-             for visit in (-1, 1, 5, 2**31 - 1) for subject in (-1, 0, 9) for status in (-1, 1, 99)])
+             for visit in (-1, 1, 5, 2**31 - 1) for subject in (-1, 0, 9)
+             for status in (-1, 1, 99)])
     database.close()
     for args in (["status"], ["status", "--json"], ["why", "a"], ["logs"]):
         weir(args[0], folder.name, *args[1:])

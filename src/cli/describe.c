@@ -159,7 +159,7 @@ void describe_prompt(struct printer *printer, const struct run_view *view,
                      const struct prompt_view *prompt)
 {
     print(printer, INK_YELLOW, "%s %s %s", glyph_text(printer->glyphs, GLYPH_GATE), prompt->node,
-          prompt->kind == PROMPT_GATE ? "needs approval" : "asks");
+          prompt->kind == PROMPT_GATE ? "needs approval" : "needs an answer");
     print(printer, INK_DIM, " (p%d", (int)prompt->number);
     if (prompt->deadline_ms)
         print(printer, INK_DIM, ", times out in %s",

@@ -333,6 +333,9 @@ static void fold_into_run(struct run_view *view, const struct record *record)
         fold_run_status(view, record);
     } else if (record->type == RECORD_SCOPE_OPENED) {
         fold_scope_opened(view, record);
+    } else if (record->type == RECORD_SCOPE_ENDED && record->task.scope == 0) {
+        /* It waits for nobody now, but has ended only once its leftover processes are gone. */
+        view->source->stored_status = RUN_RUNNING;
     } else if (record->type == RECORD_NODE_SKIPPED) {
         fold_node_skipped(view, record);
     } else if (record->type == RECORD_STATE_CHANGED && record->status == 0) {

@@ -118,6 +118,8 @@ static void why_add_visit(struct explanation *why)
     buffer_format(text, " %s because ", what);
     why_add_trigger(why);
     buffer_add_byte(text, '.');
+    if (visit->status == NODE_PENDING && why->view->header.status != RUN_RUNNING)
+        buffer_format(text, " The run is %s.", run_status_name(why->view->header.status));
     if (visit->status == NODE_UNKNOWN)
         buffer_add_text(text, " The run was interrupted, so how far it got is unknown.");
     if (!visit->ended_ms)

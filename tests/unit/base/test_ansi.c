@@ -39,10 +39,19 @@ TEST(a_carriage_return_redraws_its_line)
 TEST(other_sequences_are_dropped_whole)
 {
     assert_filtered("a\x1b[2J\x1b[?1049hb\x1b]0;title\ac\x1b]52;c;eA==\x1b\\d", true, "abcd");
-    assert_filtered("a\x1bP+q\x1b\\b\x1b(0c\x1b" "cd\a\b\x0e\x7f", true, "abcd");
-    assert_filtered("a\xc2\x9b" "b\xe2\x80\xae" "c\xe2\x80\xac\x1b[3", true, "abc");
+    assert_filtered("a\x1bP+q\x1b\\b\x1b(0c\x1b"
+                    "cd\a\b\x0e\x7f",
+                    true, "abcd");
+    assert_filtered("a\xc2\x9b"
+                    "b\xe2\x80\xae"
+                    "c\xe2\x80\xac\x1b[3",
+                    true, "abc");
     assert_filtered("\x1b]0;never ended\nnext", true, "\nnext");
-    assert_filtered("a\x9b" "b", true, "a\xef\xbf\xbd" "b");
+    assert_filtered("a\x9b"
+                    "b",
+                    true,
+                    "a\xef\xbf\xbd"
+                    "b");
 }
 
 TEST(a_line_has_spans_and_tab_stops)

@@ -80,8 +80,10 @@ TEST(interleaved_streams_come_apart_again)
         uint32_t visit = random_below(&seed, 3), line_size = 1 << random_below(&seed, 18);
         size_t start = written[visit].size;
         for (size_t left = random_below(&seed, round % 50 ? 40 : 90000); left; left--)
-            buffer_add_byte(&written[visit], random_below(&seed, line_size) ? 'a' + left % 26 : '\n');
-        write_log(*state, visit + 1, buffer_text(&written[visit]) + start, written[visit].size - start);
+            buffer_add_byte(&written[visit],
+                            random_below(&seed, line_size) ? 'a' + left % 26 : '\n');
+        write_log(*state, visit + 1, buffer_text(&written[visit]) + start,
+                  written[visit].size - start);
     }
     for (int visit = 0; visit < 3; visit++) {
         assert_log(*state, visit + 1, written[visit].bytes);
