@@ -1,12 +1,17 @@
 """Reading a workflow file: mistakes, the ways in which people save it, subgraphs and limits."""
 
 import json
+import re
 import resource
 import subprocess
 
+import jsonschema
 import pytest
+import yaml
 
-HELLO = "nodes:\n  - id: é\n    type: literal\n    config:\n      content: |\n        a\n        😀\n"
+from support.program import ROOT
+
+HELLO = "nodes:\n- id: é\n  type: literal\n  config:\n    content: |\n      a\n      😀\n"
 
 
 def literal(name, content="x"):
@@ -147,3 +152,17 @@ def test_a_limit_is_named_within_a_gigabyte(plain_weir, make, limit):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30)))
     assert limit in process.communicate()[1]
     assert process.returncode == 2
+
+
+def test_the_schema_accepts_the_examples_and_refuses_mistakes(weir):
+    schema = json.loads(weir("schema").stdout)
+    jsonschema.Draft7Validator.check_schema(schema)
+    validator = jsonschema.Draft7Validator(schema)
+    for example in ROOT.glob("examples/*/*.yaml"):
+        # PyYAML reads YAML 1.1, in which the key "on" is a boolean.
+        validator.validate(yaml.safe_load(re.sub(r"\bon:", '"on":', example.read_text())))
+    node = {"id": 1, "type": "shell", "config": {"run": "x", "timeout_seconds": "${T}"}}
+    validator.validate({"nodes": [{**node, "gate": True, "retry": 2, "x-note": 1}]})
+    for mistake in ({"type": "shel"}, {"config": {}}, {"config": {"run": "x", "rnu": 1}},
+                    {"join": "al"}, {"gate": {"timeout": "soon"}}, {"each": {"fiel": "x"}}):
+        assert not validator.is_valid({"nodes": [{**node, **mistake}]}), mistake

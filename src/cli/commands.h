@@ -26,6 +26,7 @@
     X(resume)                                                                                      \
     X(rerun)                                                                                       \
     X(cancel)                                                                                      \
+    X(schema)                                                                                      \
     X(prune)                                                                                       \
     X(mcp)
 
