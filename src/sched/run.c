@@ -108,12 +108,6 @@ static struct names task_names(const struct sched *sched, struct task_id task)
     return (struct names){ visit->scope, visit->run, attempt_find(visit, task.item), NULL };
 }
 
-struct expr_scope sched_names(struct sched *sched, struct task_id task)
-{
-    sched->lent_names = task_names(sched, task);
-    return names_scope(&sched->lent_names);
-}
-
 struct json *sched_config(struct sched *sched, struct task_id task, struct error *error)
 {
     struct names names = task_names(sched, task);

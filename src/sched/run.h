@@ -208,14 +208,6 @@ struct scope {
     const char *reuse_key; /* NULL where nothing is reused. */
 };
 
-/* Where an expression is evaluated. Each member but the first may be NULL. */
-struct names {
-    struct scope *scope;
-    struct node_run *run;
-    struct attempt *attempt;
-    struct facts *facts; /* What the bare output, data and so on stand for. */
-};
-
 /* Something to look at again: a turn, a frame whose pass is over, a visit or, with none of these,
  * the scope itself. */
 struct reminder {
@@ -246,7 +238,6 @@ struct sched {
     struct slots slots;
     size_t agenda_next, busy_count;
     struct arena retired; /* Frees what has ended, once nothing is in the middle of using it. */
-    struct names lent_names;
 };
 
 /* Stamps the record, applies it, and hands it to the output, which takes over body and detail. */
@@ -258,6 +249,7 @@ void sched_remind(struct sched *sched, struct reminder reminder);
 /* Between these two a step may emit. sched_finish works through the agenda. */
 void sched_begin(struct sched *sched, int64_t time_ms, struct sched_output *output);
 void sched_finish(struct sched *sched);
+/* Records the status; if the run has ended, with its output and error. */
 void sched_report(struct sched *sched, enum run_status status);
 void sched_unpause(struct sched *sched);
 /* Back to how sched_new left it. */

@@ -6,7 +6,6 @@
  * then performs the effects in order. Outcomes come back as later events, never within a step. */
 #pragma once
 
-#include "weir/expr/expr.h"
 #include "weir/model/records.h"
 #include "weir/model/workflow.h"
 
@@ -157,8 +156,6 @@ enum run_status sched_status(const struct sched *sched);
 
 /* The rest is for a task that has started and not ended, or for a visit at its gate. */
 
-/* The names for its templates. Valid until the next step, or the next call of this function. */
-struct expr_scope sched_names(struct sched *sched, struct task_id task);
 /* Its node's config with variables and templates expanded, for the caller to free. */
 struct json *sched_config(struct sched *sched, struct task_id task, struct error *error);
 /* NULL once the visit is over. */

@@ -182,18 +182,6 @@ static inline void world_store(struct world *world, struct record *record)
     *record = (struct record){ 0 };
 }
 
-static inline int64_t world_visit_number(struct world *world, const struct effect *effect)
-{
-    struct expr_scope scope = sched_names(world->sched, effect->task);
-    struct arena scratch = { 0 };
-    struct expr_found found = { 0 };
-    scope.lookup(scope.context, (const char *[]){ "nodes", effect->node->id, "visits" }, 3,
-                 &scratch, &found, NULL);
-    int64_t number = json_integer(found.json, 0);
-    arena_clear(&scratch);
-    return number;
-}
-
 static inline void world_note_start(struct world *world, const struct effect *effect, int64_t visit)
 {
     struct buffer line = { 0 };
@@ -218,7 +206,7 @@ static inline void world_start_task(struct world *world, const struct effect *ef
     struct json *config = sched_config(world->sched, effect->task, &error);
     if (!config)
         fail_msg("%s", error.message);
-    int64_t visit = world_visit_number(world, effect);
+    int64_t visit = json_integer(effect->memo, 0) + 1;
     const char *plan = json_get_text(config, "do"), *bad_item = json_get_text(config, "bad_item");
     char step = plan[MIN_OF((size_t)visit, strlen(plan)) - 1];
     struct task_result result = TASK_RESULT_EMPTY;
@@ -227,6 +215,7 @@ static inline void world_start_task(struct world *world, const struct effect *ef
         (step == 'f' || (bad_item && text_equal(json_text(effect->item, ""), bad_item)) ||
          effect->task.attempt <= json_integer(json_get(config, "bad_attempts"), 0));
     result.error = result.failed ? text_copy("broken") : NULL;
+    result.memo = json_new_integer(visit);
     result.exit_code = result.failed;
     result.state_changes = json_copy(json_get(config, "returns"));
     result.input_tokens = json_integer(json_get(config, "tokens"), 0);
