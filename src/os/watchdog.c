@@ -168,6 +168,14 @@ static bool watchdog_find_strays(const struct watchdog *watchdog, struct process
     return tree->sessions.count > 0;
 }
 
+bool watchdog_has_strays(const struct watchdog *watchdog)
+{
+    struct process_tree tree = { 0 };
+    bool has_any = watchdog_find_strays(watchdog, &tree);
+    process_tree_free(&tree);
+    return has_any;
+}
+
 void watchdog_end_strays(struct watchdog *watchdog)
 {
     /* A stray may start another as it dies; one that cannot be killed must not hold us forever. */

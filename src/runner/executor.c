@@ -89,6 +89,9 @@ static void executor_commit(struct executor *executor)
  * the results before it are made safe first. */
 static void executor_end_leftovers(struct executor *executor)
 {
+    if (python_pool_is_empty(executor) && !tasks_have_services(executor) &&
+        !watchdog_has_strays(executor->watchdog))
+        return;
     executor_commit(executor);
     python_pool_stop(executor);
     tasks_end_services(executor);

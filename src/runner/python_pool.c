@@ -28,11 +28,16 @@ struct python_pool *python_pool_new(void)
     return NEW(struct python_pool);
 }
 
+bool python_pool_is_empty(const struct executor *executor)
+{
+    return executor->python_pool->workers.count == 0;
+}
+
 void python_pool_stop(struct executor *executor)
 {
     VECTOR_EACH (pooled, &executor->python_pool->workers)
         python_worker_stop((*pooled)->worker);
-    while (executor->python_pool->workers.count)
+    while (!python_pool_is_empty(executor))
         loop_turn(executor->loop, -1);
 }
 

@@ -5,6 +5,7 @@
 #include "executor.h"
 
 struct python_pool *python_pool_new(void);
+bool python_pool_is_empty(const struct executor *executor);
 /* Returns once every worker has exited. */
 void python_pool_stop(struct executor *executor);
 void python_pool_free(struct executor *executor);

@@ -242,6 +242,11 @@ static void *host_service(struct task *task, const struct shared_service *servic
     return instance;
 }
 
+bool tasks_have_services(const struct executor *executor)
+{
+    return executor->tasks->services.count > 0;
+}
+
 void tasks_end_services(struct executor *executor)
 {
     struct tasks *tasks = executor->tasks;

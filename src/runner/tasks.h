@@ -59,5 +59,6 @@ bool tasks_are_busy(const struct executor *executor);
 /* Whether parts have ended, and calling back their tasks. */
 bool tasks_have_news(const struct executor *executor);
 void tasks_deliver(struct executor *executor);
+bool tasks_have_services(const struct executor *executor);
 /* Destroys the shared services; they are created again if needed. */
 void tasks_end_services(struct executor *executor);

@@ -10,7 +10,8 @@ struct watchdog;
 /* One in a process; it takes the loop's SIGCHLD. Processes carry family, a word without dots, in
  * their environment. It forks, so start it while the process is small. */
 struct watchdog *watchdog_start(struct loop *loop, const char *family, struct error *error);
-/* Ends whatever finished processes left running, and returns once it is gone. */
+/* Whether finished processes have left anything running, and ending that, which blocks. */
+bool watchdog_has_strays(const struct watchdog *watchdog);
 void watchdog_end_strays(struct watchdog *watchdog);
 /* Takes NULL. Every process must be over or destroyed. */
 void watchdog_stop(struct watchdog *watchdog);

@@ -65,9 +65,9 @@ for name in ("items", "values", "popitem"):
 
 
 class State:
-    def __init__(self, values: Dict) -> None:
+    def __init__(self, values: Dict, size: int) -> None:
         self.values = values
-        self.is_large = False
+        self.is_large = size > LARGE_BYTES
 
     def change(self, path: list[str], value: Any) -> None:
         holder = self.values

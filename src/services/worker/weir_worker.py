@@ -21,15 +21,15 @@ encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 class Worker:
     def __init__(self) -> None:
-        self.state = State({})
+        self.state = State({}, 0)
         self.functions: dict[str, Any] = {}
         self.tools: dict[str, Any] = {"__name__": "weir_tools"}
         self.event_loop: Any = None
         self.folder = os.getcwd()
 
-    def prepare(self, request: dict[str, Any]) -> None:
+    def prepare(self, request: dict[str, Any], size: int) -> None:
         if "state" in request:
-            self.state = State(request["state"])
+            self.state = State(request["state"], size)
         for changes in request.get("changes", ()):
             for change in changes:
                 self.state.change(change["path"], change["value"])
@@ -61,8 +61,9 @@ class Worker:
             asyncio.set_event_loop(self.event_loop)
         return self.event_loop.run_until_complete(awaitable)
 
-    def answer(self, request: dict[str, Any]) -> str:
-        self.prepare(request)
+    def answer(self, line: bytes) -> str:
+        request = json.loads(line.decode())
+        self.prepare(request, len(line))
         is_step = request["type"] == "step"
         value = self.call_step(request) if is_step else self.tools[request["type"]](request)
         if hasattr(value, "__await__"):
@@ -97,7 +98,7 @@ def main() -> None:
     with open(requests, "rb") as lines, open(replies, "wb") as out:
         for line in lines:
             try:
-                reply = worker.answer(json.loads(line.decode()))
+                reply = worker.answer(line)
             except BaseException as error:
                 reply = failure(describe(error), user_trace(error))
             if os.getpid() != pid:
