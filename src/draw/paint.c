@@ -59,8 +59,8 @@ static void paint_count(struct area area, enum side side, int count)
     snprintf(text, sizeof text, " %s %d ", area_glyph(area, arrow_glyph(side)), count);
     int spare = area.width - text_width(text);
     int x = side == SIDE_LEFT ? 0 : side == SIDE_RIGHT ? spare : spare / 2;
-    area_text(area, x, side == SIDE_UP ? 0 : area.height - 1, text,
-              STYLE_WITH(ROLE_MUTED, ATTRIBUTE_REVERSE));
+    area_text(area, x, side == SIDE_DOWN ? area.height - 1 : 0, text,
+              STYLE_WITH(ROLE_ACCENT, ATTRIBUTE_BOLD));
 }
 
 void paint_overflow(struct area area, const struct layout *layout, struct point scroll)
@@ -91,6 +91,17 @@ static struct point minimap_cell(struct area area, struct rect bounds, int x, in
     };
 }
 
+/* Just outside the cells in view, and so not at all on a side where nothing is hidden. */
+static void outline_view(struct area area, struct rect bounds, struct rect view)
+{
+    struct rect shown =
+        rect_between(minimap_cell(area, bounds, view.x, view.y),
+                     minimap_cell(area, bounds, view.x + view.width - 1, view.y + view.height - 1));
+    shown = rect_grown(shown, 1, 1);
+    area_frame(area_part(area, shown.x, shown.y, shown.width, shown.height), LINE_LIGHT,
+               STYLE(ROLE_ACCENT));
+}
+
 /* Of the nodes that share a cell, the one that matters most shows. */
 static int minimap_rank(const struct node_look *look)
 {
@@ -110,13 +121,17 @@ void paint_minimap(struct area area, const struct layout *layout, struct rect vi
     struct scene scene = { .layout = layout, .painter = painter };
     uint8_t *ranks = NEW_ARRAY(uint8_t, (size_t)area.width * area.height);
     area_fill(area, ROLE_TEXT);
+    outline_view(area, layout->bounds, view);
     for (int i = 0; i < layout->node_count; i++) {
         const struct box *box = &layout->boxes[i];
         struct node_look look = scene_node_look(&scene, i);
         struct point cell = minimap_cell(area, layout->bounds, box->rect.x + box->rect.width / 2,
                                          box->rect.y + box->rect.height / 2);
         int rank = minimap_rank(&look);
-        if (rank <= ranks[cell.y * area.width + cell.x])
+        bool is_outline =
+            rect_contains(area.clip, (struct point){ area.x + cell.x, area.y + cell.y }) &&
+            grid_cell(area.grid, area.x + cell.x, area.y + cell.y)->sides;
+        if (rank <= MAX_OF(ranks[cell.y * area.width + cell.x], is_outline))
             continue;
         ranks[cell.y * area.width + cell.x] = rank;
         area_text(area, cell.x, cell.y,
@@ -125,10 +140,6 @@ void paint_minimap(struct area area, const struct layout *layout, struct rect vi
                   STYLE(look.is_match ? ROLE_MATCH : node_look_role(box, &look)));
     }
     free(ranks);
-    struct rect shown = rect_between(
-        minimap_cell(area, layout->bounds, view.x, view.y),
-        minimap_cell(area, layout->bounds, view.x + view.width - 1, view.y + view.height - 1));
-    area_set_ground(area_part(area, shown.x, shown.y, shown.width, shown.height), ROLE_SELECTION);
 }
 
 struct point minimap_to_canvas(const struct layout *layout, int width, int height,

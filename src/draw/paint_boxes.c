@@ -127,8 +127,10 @@ static void paint_name(struct area area, const struct box *box, const struct nod
         area_bytes(area, 0, y, brackets, 1, border);
         area_bytes(area, area.width - 1, y, brackets + 1, 1, border);
     }
-    area_text(area, 0, 0, symbol, STYLE(state_role(box, look)));
-    area_text_fitted(area, 1, 0, area.width - 2, box->title, title);
+    /* A symbol and its space take the room of the two brackets. */
+    if (symbol)
+        area_format(area, 0, 0, STYLE(state_role(box, look)), "%s ", symbol);
+    area_text_fitted(area, symbol ? 2 : 1, 0, area.width - 2, box->title, title);
 }
 
 static void paint_dot(struct area area, const struct box *box, const struct node_look *look)

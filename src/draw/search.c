@@ -10,8 +10,12 @@ enum {
     COST_CROSSING = 16,
     COST_BESIDE_BOX = 10,
     COST_OTHER_SIDE = 12, /* For leaving or entering a box off the direction of the flow. */
+    COST_OFF_CANVAS = 12, /* Above or left of the origin, where a view seldom looks. */
     COST_OVERLAP = 60,
     BLOCKED = -1,
+    GREED_NEARBY = 5,
+    GREED_FAR = 20,
+    GREED_OVERLAPPING = 64,
     NEARBY = 120 * COST_COLUMN,
     BASE_STEPS = 12000,
     STEPS_PER_DISTANCE = 6,
@@ -25,6 +29,7 @@ struct search {
     struct rect target;
     bool may_overlap;
     int greed; /* In quarters. */
+    struct point origin;
 };
 
 static int side_index(enum side side)
@@ -109,6 +114,7 @@ static void reach(struct search *search, struct point cell, enum side heading, i
     int entry = entry_cost(search, ground, heading, arrives(search, cell, heading));
     if (entry == BLOCKED)
         return;
+    entry += cell.x < search->origin.x || cell.y < search->origin.y ? COST_OFF_CANVAS : 0;
     if (ground->search != searcher->number) {
         ground->search = searcher->number;
         ground->first_state = (int)searcher->states.count;
@@ -179,10 +185,17 @@ bool search_route(struct searcher *searcher, const struct wire *wire, bool may_o
 {
     const struct layout *layout = searcher->terrain.layout;
     struct rect source = layout->boxes[wire->from].rect;
-    struct search search = { searcher, layout, wire, layout->boxes[wire->to].rect, may_overlap, 5 };
+    struct rect target = layout->boxes[wire->to].rect, ends = rect_union(source, target);
+    struct search search = { .searcher = searcher,
+                             .layout = layout,
+                             .wire = wire,
+                             .target = target,
+                             .may_overlap = may_overlap,
+                             .greed = GREED_NEARBY,
+                             .origin = { MIN_OF(ends.x, 0), MIN_OF(ends.y, 0) } };
     int distance = estimate(search.target, (struct point){ source.x, source.y });
     if (distance > NEARBY || may_overlap)
-        search.greed = may_overlap ? 64 : 20;
+        search.greed = may_overlap ? GREED_OVERLAPPING : GREED_FAR;
     if (searcher->terrain.tile_count > MOST_TILES / 2)
         terrain_clear(&searcher->terrain);
     searcher->number++;
