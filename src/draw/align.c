@@ -5,7 +5,12 @@
 
 #include "layers.h"
 
-enum { NONE = -1, SLIDE_ROUNDS = 3 };
+enum {
+    NONE = -1,
+    SLIDE_ROUNDS = 3,
+    FEW_VERTICES = 300,
+    LONGEST_BLOCK = 6, /* In layers, in a drawing that would otherwise be mostly empty. */
+};
 
 struct block_member {
     int root;    /* The block's first vertex. */
@@ -207,6 +212,36 @@ static void slide_block(struct aligner *aligner, int root)
     block_move(aligner, root, CLAMP(wanted, lowest, highest));
 }
 
+/* Blocks end after longest layers at the latest. */
+static void make_blocks(struct aligner *aligner, int longest)
+{
+    struct layers *layers = aligner->layers;
+    struct chain *extended = NEW_ARRAY(struct chain, layers->links.count + 1);
+    aligner->roots.count = 0;
+    for (int i = 0; i < (int)layers->vertices.count; i++) {
+        aligner->members[i] = (struct block_member){ .root = i, .next = NONE };
+        aligner->vertices[i].across = 0;
+    }
+    for (int channel = 0; channel + 1 < layers->layer_count; channel++)
+        if ((channel + 1) % longest)
+            straighten_channel(aligner, channel, extended);
+    pack_blocks(aligner);
+    free(extended);
+}
+
+/* Long blocks that overlap push each other aside like stairs. */
+static bool is_mostly_empty(const struct aligner *aligner)
+{
+    int fullest = 0;
+    for (int i = 0; i < aligner->layers->layer_count; i++) {
+        int needed = 0;
+        GROUP_EACH (vertex, aligner->layers->layers[i].vertices)
+            needed += vertex_pitch(aligner, *vertex);
+        fullest = MAX_OF(fullest, needed);
+    }
+    return aligner->layers->vertices.count > FEW_VERTICES && aligner->layers->breadth > 2 * fullest;
+}
+
 void layers_align(struct layers *layers)
 {
     size_t count = layers->vertices.count;
@@ -214,14 +249,9 @@ void layers_align(struct layers *layers)
                                .vertices = layers->vertices.items,
                                .members = NEW_ARRAY(struct block_member, count + 1),
                                .chains = NEW_ARRAY(struct chain, count + 1) };
-    struct chain *extended = NEW_ARRAY(struct chain, layers->links.count + 1);
-    for (int i = 0; i < (int)count; i++) {
-        aligner.members[i] = (struct block_member){ .root = i, .next = NONE };
-        aligner.vertices[i].across = 0;
-    }
-    for (int channel = 0; channel + 1 < layers->layer_count; channel++)
-        straighten_channel(&aligner, channel, extended);
-    pack_blocks(&aligner);
+    make_blocks(&aligner, INT32_MAX);
+    if (is_mostly_empty(&aligner))
+        make_blocks(&aligner, LONGEST_BLOCK);
     size_t block_count = aligner.roots.count;
     for (int round = 0; round < SLIDE_ROUNDS; round++)
         for (size_t i = 0; i < block_count; i++)
@@ -229,7 +259,6 @@ void layers_align(struct layers *layers)
 
     VECTOR_FREE(&aligner.roots);
     VECTOR_FREE(&aligner.list);
-    free(extended);
     free(aligner.chains);
     free(aligner.members);
 }

@@ -49,7 +49,7 @@ static void measure_box(const struct layout *layout, struct box *box, int detail
     if (box_is_framed(layout, box))
         box->least_width = MAX_OF(title + AROUND_TITLE, detail_width + AROUND_SUMMARY);
     else
-        box->least_width = layout->zoom == ZOOM_DOTS ? 1 : title + 2;
+        box->least_width = layout->zoom == ZOOM_DOTS ? 1 : title + (box->is_end ? 2 : 4);
 }
 
 int box_wanted_width(const struct layout *layout, const struct box *box)

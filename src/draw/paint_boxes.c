@@ -1,5 +1,6 @@
 /* Painting nodes, at each zoom level. */
 #include "scene.h"
+#include "weir/base/text.h"
 
 static const struct {
     enum glyph glyph;
@@ -122,15 +123,17 @@ static void paint_name(struct area area, const struct box *box, const struct nod
     struct style border = STYLE(node_look_role(box, look)), title = title_style(box, look);
     if (symbol && !look->is_match && !look->is_selected)
         title = border;
+    /* A waiting gate has its symbol already. */
+    if (symbol && text_starts_with(box->title, symbol))
+        symbol = NULL;
     title.attributes |= look->is_selected ? ATTRIBUTE_REVERSE : 0;
     for (int y = 0; y < area.height; y++) {
         area_bytes(area, 0, y, brackets, 1, border);
         area_bytes(area, area.width - 1, y, brackets + 1, 1, border);
     }
-    /* A symbol and its space take the room of the two brackets. */
-    if (symbol)
-        area_format(area, 0, 0, STYLE(state_role(box, look)), "%s ", symbol);
-    area_text_fitted(area, symbol ? 2 : 1, 0, area.width - 2, box->title, title);
+    int x = box->is_end ? 1 : symbol ? 3 : 2;
+    area_text_fitted(area, x, 0, area.width - x - 1, box->title, title);
+    area_text(area, 1, 0, symbol, STYLE(state_role(box, look)));
 }
 
 static void paint_dot(struct area area, const struct box *box, const struct node_look *look)

@@ -43,7 +43,8 @@ static int lead_in(const struct layers *layers, const struct vertex *vertex)
         return vertex_label_width(layers, vertex);
     if (vertex_is_framed(layers, vertex))
         return layers->is_down ? 3 : 1;
-    return layers->is_down && vertex->kind == VERTEX_BOX && layers->layout->zoom == ZOOM_NAMES;
+    return layers->is_down && vertex->kind == VERTEX_BOX && layers->layout->zoom == ZOOM_NAMES ? 2
+                                                                                               : 0;
 }
 
 /* The cells from the last port of a side on: its own, and room for a corner, tags or a label. */

@@ -122,17 +122,24 @@ static struct rect pane_view(const struct graph_pane *pane)
     return (struct rect){ pane->scroll.x, pane->scroll.y, pane->rect.width, pane->rect.height };
 }
 
+/* Beside the minimap, not behind it. */
+static void pane_reveal_rect(struct graph_pane *pane, struct rect target)
+{
+    struct rect view = pane_view(pane);
+    view.width -= pane->shows_minimap ? MIN_OF(MINIMAP_WIDTH, view.width / 2) : 0;
+    pane->scroll = layout_reveal(pane->layout, view, target);
+}
+
 static void pane_reveal(struct graph_pane *pane)
 {
     if (pane->workflow->node_count) {
         struct rect box =
             layout_node_box(pane->layout, pane->node == NO_INDEX ? pane->resting_node : pane->node);
-        pane->scroll = layout_reveal(pane->layout, pane_view(pane), box);
+        pane_reveal_rect(pane, box);
     }
     if (pane->edge != NO_INDEX) {
         struct point anchor = layout_edge_anchor(pane->layout, pane->edge);
-        pane->scroll =
-            layout_reveal(pane->layout, pane_view(pane), (struct rect){ anchor.x, anchor.y, 1, 1 });
+        pane_reveal_rect(pane, (struct rect){ anchor.x, anchor.y, 1, 1 });
     }
 }
 

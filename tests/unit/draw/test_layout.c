@@ -88,9 +88,9 @@ TEST(crossings_that_the_file_order_would_cause_are_removed)
     sketch_edge(&sketch, 1, 4);
     sketch_edge(&sketch, 2, 3);
     assert_drawing(&sketch, (struct layout_options){ .zoom = ZOOM_NAMES },
-                   "[a]─┬─▶[x]\n"
-                   "[c]─╯\n"
-                   "[b]───▶[y]\n");
+                   "[ a ]─┬─▶[ x ]\n"
+                   "[ c ]─╯\n"
+                   "[ b ]───▶[ y ]\n");
 }
 
 static void sketch_tangle(struct sketch *sketch, uint64_t seed, int count)
@@ -223,6 +223,22 @@ TEST(long_edges_cost_no_more_than_short_ones)
     sketch_free(&sketch);
 }
 
+TEST(a_large_drawing_is_not_mostly_empty)
+{
+    uint64_t seed = 1;
+    struct sketch sketch = { 0 };
+    for (int i = 0; i < 1000; i++)
+        sketch_node(&sketch, arena_format(&sketch.arena, "n%d", i));
+    for (int i = 0; i < 1500; i++) {
+        int to = 30 + i % 970;
+        sketch_edge(&sketch, to - 1 - (int)random_below(&seed, 30), to);
+    }
+    struct layout *layout = lay_out(&sketch, (struct layout_options){ .direction = LAYOUT_RIGHT });
+    assert_in_range(layout_bounds(layout).height, 30, 200);
+    layout_free(layout);
+    sketch_free(&sketch);
+}
+
 TEST(an_empty_workflow_has_an_empty_drawing)
 {
     assert_drawing(&(struct sketch){ 0 }, (struct layout_options){ 0 }, "");
@@ -241,6 +257,7 @@ int main(void)
         cmocka_unit_test(hits_and_arrow_keys_find_what_is_drawn),
         cmocka_unit_test(any_window_on_a_drawing_shows_the_same_cells_as_the_whole),
         cmocka_unit_test(long_edges_cost_no_more_than_short_ones),
+        cmocka_unit_test(a_large_drawing_is_not_mostly_empty),
         cmocka_unit_test(an_empty_workflow_has_an_empty_drawing),
 
     };
