@@ -1,6 +1,8 @@
 """The Run, Runs and Inbox views, in a real terminal."""
 
+import os
 import re
+import signal
 from pathlib import Path
 
 from support.program import wait_until
@@ -137,6 +139,10 @@ def test_a_long_log_scrolls_searches_wraps_and_copies(weir, screen):
     view = screen("attach", run)
     view.tmux("set", "-g", "set-clipboard", "on")
     view.wait_for("line 50000.", " tail")
+    view.press("PageUp", "PageUp")
+    assert " tail" not in view.wait_for("scrolled", "line 49975.")
+    view.press("PageDown", "PageDown")
+    assert "scrolled" not in view.wait_for(" tail")
     view.press("W")
     view.wait_gone(" tail")
     view.press("g")
@@ -257,13 +263,17 @@ def test_a_failure_is_mended_and_rerun_without_leaving_the_screen(weir, screen):
     assert weir.read("slow.txt") == "ran\n"
 
 
-def test_pause_resume_and_cancel(weir, screen):
+def test_leave_pause_resume_and_cancel(weir, screen):
     run = start(weir, f"""
         nodes:
           - {{id: first, type: shell, config: {{run: "{HOLD}"}}}}
           - {{id: second, type: shell, config: {{run: "echo second began; sleep 600"}}}}
         edges: [{{from: first, to: second}}]
         """)
+    view = screen("attach", run)
+    view.wait_for("running")
+    view.press("q")
+    assert view.wait_exit() == 0
     view = screen("attach", run)
     view.wait_for("running")
     view.press("s")
@@ -276,6 +286,34 @@ def test_pause_resume_and_cancel(weir, screen):
     view.wait_for("Cancel the run?")
     view.press("y")
     view.wait_for("■ cancelled")
+
+
+def test_an_interrupted_run_shows_so_and_resumes_as_the_user_says(weir, screen):
+    run = start(weir, one_step(f"echo began; {HOLD}; echo finished"))
+    view = screen("attach", run)
+    view.wait_for("│ began")
+    for pid in set(weir.processes()) - {int(view.fact("pane_pid"))}:
+        os.kill(pid, signal.SIGKILL)
+    view.wait_for("interrupted", "unknown")
+    release(weir)
+    view.press("s")
+    view.wait_for("step was running")
+    view.press("r")
+    view.wait_for("│ finished", "✓ succeeded")
+
+
+def test_attempts_are_told_apart(weir, screen):
+    run = weir.run("""
+        nodes:
+          - id: flaky
+            type: shell
+            retry: {attempts: 3, delay: 0}
+            config: {run: "test -e again || { touch again; echo not yet; exit 4; }; echo now"}
+        """)["id"]
+    view = screen("attach", run, size=(100, 40))
+    view.wait_for("flaky   │ not yet", "flaky#2 │ now")
+    view.press("Right", "Tab")
+    view.wait_for("Attempts", re.compile("✗ 1 .*code 4"), "✓ 2")
 
 
 def test_a_subgraph_can_be_entered_and_left(weir, screen):

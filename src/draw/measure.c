@@ -89,14 +89,13 @@ size_t bytes_fitting(const char *bytes, size_t size, int width)
 
 size_t bytes_wrap(const char *bytes, size_t size, int width, size_t *next)
 {
-    size_t fitting = bytes_fitting(bytes, size, width);
-    const char *line_end = size ? memchr(bytes, '\n', MIN_OF(fitting + 1, size)) : NULL;
-    if (line_end) {
-        *next = (size_t)(line_end - bytes) + 1;
-        return *next - 1;
+    const char *line_end = size ? memchr(bytes, '\n', size) : NULL;
+    size_t line_size = line_end ? (size_t)(line_end - bytes) : size;
+    size_t fitting = bytes_fitting(bytes, line_size, width);
+    if (fitting == line_size) {
+        *next = line_size + (line_end != NULL);
+        return line_size;
     }
-    if (fitting == size)
-        return *next = size;
     for (size_t end = fitting; end > 0; end--) {
         if (bytes[end] == ' ') {
             *next = end + 1;

@@ -75,6 +75,8 @@ bool app_show(struct app *app, enum view_id id, const struct view_target *target
 /* The object that the view's create returned. */
 void *app_view(const struct app *app, enum view_id id);
 void app_quit(struct app *app);
+/* Quits unless a view holds the program back. context is the app. */
+void app_ask_to_quit(void *context);
 
 /* Puts an overlay on top and takes self over. Esc closes it, unless it uses that key itself. */
 void app_open(struct app *app, const struct layer_type *type, void *self);

@@ -28,7 +28,7 @@ static bool has_overlay(void *context)
     return app_has_overlay(context);
 }
 
-static void quit(void *context)
+void app_ask_to_quit(void *context)
 {
     struct app *app = context;
     for (int id = 0; id < VIEW_COUNT; id++)
@@ -152,7 +152,7 @@ static const struct action global[] = {
       .alias = "q",
       .default_keys = "q Ctrl-C",
       .help = "Quit, leaving runs going; asks if there is unsaved work",
-      .run = quit },
+      .run = app_ask_to_quit },
 };
 
 static const struct action terminal[] = {

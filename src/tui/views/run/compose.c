@@ -109,7 +109,7 @@ static int draw_banner(struct run_screen *screen, struct area area)
     const struct prompt_view *prompt = run_screen_prompt(screen);
     const char *text = words_first_line(scratch, prompt ? prompt->text : screen->run->error);
     int height = (prompt != NULL) + (*text != '\0');
-    if (!height)
+    if (!height || screen->focused_prompts)
         return 0;
     area_rule_across(area, 0, area.height - height - 1, area.width, STYLE(ROLE_BORDER));
     area = area_part(area, 1, area.height - height, area.width - 2, height);

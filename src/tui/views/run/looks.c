@@ -73,7 +73,7 @@ static const char *ended_detail(struct arena *arena, const struct node_view *nod
     const struct visit_view *visit = node->last;
     struct duration_text busy = duration_describe(node->busy_ms);
     if (node->status == NODE_FAILED && visit->exit_code && visit->exit_code != NO_EXIT_CODE)
-        return arena_format(arena, "exit %d %s", visit->exit_code, busy.text);
+        return arena_format(arena, "exit %d, %s", visit->exit_code, busy.text);
     if (node->status != NODE_SUCCEEDED)
         return node_status_name(node->status);
     if (node->cost_usd > 0)

@@ -223,6 +223,7 @@ static void *group_context(void *self, const struct action_group *group)
 static void destroy(void *self)
 {
     struct focus *focus = self;
+    focus->screen->focused_prompts--;
     sheet_free(&focus->sheet);
     editor_free(&focus->text);
     free(focus);
@@ -318,5 +319,6 @@ void prompt_focus(struct run_screen *screen, const struct prompt_view *prompt)
     focus->sheet.list.only_scrolls = true;
     focus->text.is_multiline = true;
     focus->text.placeholder = "your answer";
+    screen->focused_prompts++;
     app_open(screen->app, &focus_layer, focus);
 }

@@ -76,6 +76,7 @@ struct run_screen {
     struct timeline timeline;
 
     struct resume_doubts doubts; /* Those that the user is asked about. */
+    int focused_prompts;         /* Overlays that show one; two while one gives way to the next. */
     struct sheet side;
     const struct prompt_view *side_prompt; /* What side was filled with; NULL for facts. */
     struct divider above_pane, beside_graph;

@@ -160,6 +160,11 @@ static void ask_to_resume(void *context)
     buffer_free(&text);
 }
 
+static void leave(void *context)
+{
+    app_ask_to_quit(((struct run_screen *)context)->app);
+}
+
 static const struct action actions[] = {
     { .name = "run-why",
       .alias = "why",
@@ -202,6 +207,12 @@ static const struct action actions[] = {
       .hint = "resume",
       .is_enabled = can_resume,
       .run = ask_to_resume },
+    { .name = "run-detach",
+      .default_keys = "q",
+      .help = "Quit, leaving the run going",
+      .hint = "leave running",
+      .is_enabled = is_going,
+      .run = leave },
 };
 
 const struct action_group run_steering_actions = ACTION_GROUP("Steering a run", actions);
