@@ -91,24 +91,44 @@ char *document_copy_nodes(const struct document *document, const char *const *id
     return buffer_take(&text);
 }
 
-/* "step2" goes on as "step3". taken holds further ids to avoid. */
-static char *find_free_id(const struct workflow *workflow, const struct map *taken,
-                          const char *base)
+struct id_search {
+    const struct workflow *workflow;
+    struct map taken;        /* Further ids to avoid. */
+    struct map last_numbers; /* By stem, so that many clashes do not each count up from 2. */
+};
+
+/* "step2" goes on as "step3". */
+static char *find_free_id(struct id_search *search, const char *base)
 {
-    int stem_size = (int)strlen(base);
+    size_t stem_size = strlen(base);
     while (stem_size > 0 && isdigit((unsigned char)base[stem_size - 1]))
         stem_size--;
-    char *id = text_copy(base);
-    for (int number = 2; workflow_find_node(workflow, id) || map_has(taken, id); number++) {
+    char *stem = text_copy_bytes(base, stem_size), *id = text_copy(base);
+    if (!map_has(&search->last_numbers, stem))
+        map_put(&search->last_numbers, stem, NEW(int));
+    int *last_number = map_get(&search->last_numbers, stem);
+    while (workflow_find_node(search->workflow, id) || map_has(&search->taken, id)) {
         free(id);
-        id = text_format("%.*s%d", stem_size, base, number);
+        *last_number = MAX_OF(*last_number + 1, 2);
+        id = text_format("%s%d", stem, *last_number);
     }
+    map_put(&search->taken, id, NULL);
+    free(stem);
     return id;
+}
+
+static void id_search_free(struct id_search *search)
+{
+    map_free(&search->taken, NULL);
+    map_free(&search->last_numbers, free);
 }
 
 char *document_free_id(const struct document *document, const char *base)
 {
-    return find_free_id(document->scope, &(struct map){ 0 }, base);
+    struct id_search search = { .workflow = document->scope };
+    char *id = find_free_id(&search, base);
+    id_search_free(&search);
+    return id;
 }
 
 static bool rename_clashes(const struct document *document, struct document *clipboard,
@@ -119,19 +139,16 @@ static bool rename_clashes(const struct document *document, struct document *cli
         edit_abandon(&edit);
         return error_set(error, ERROR_INVALID, "there are no nodes to paste");
     }
-    struct map taken = { 0 }, new_ids = { 0 };
+    struct id_search search = { .workflow = document->scope };
+    struct map new_ids = { 0 };
     MAP_EACH (entry, &clipboard->root->nodes_by_id)
-        map_put(&taken, map_key(entry), NULL);
-    MAP_EACH (entry, &clipboard->root->nodes_by_id) {
-        if (!workflow_find_node(document->scope, map_key(entry)))
-            continue;
-        char *id = find_free_id(document->scope, &taken, map_key(entry));
-        map_put(&taken, id, NULL);
-        map_put(&new_ids, map_key(entry), id);
-    }
+        map_put(&search.taken, map_key(entry), NULL);
+    MAP_EACH (entry, &clipboard->root->nodes_by_id)
+        if (workflow_find_node(document->scope, map_key(entry)))
+            map_put(&new_ids, map_key(entry), find_free_id(&search, map_key(entry)));
     edit_rename(&edit, &new_ids);
     map_free(&new_ids, free);
-    map_free(&taken, NULL);
+    id_search_free(&search);
     return edit_commit(&edit, error);
 }
 
