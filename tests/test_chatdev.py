@@ -205,3 +205,15 @@ def test_slips_with_one_meaning_are_taken_so(weir, model):
     for word in ('"start"', '"max_items"', '"provider"', '"tooling"'):
         assert word in done.stdout + done.stderr
     assert run_with_answers(weir, model, file, "hi")["output"] == "m[user:hi]"
+
+
+def test_what_weir_cannot_run_is_kept_and_named(weir):
+    file = write_graph(weir, """
+        start: a
+        memory: [{name: hosted, type: mem0, config: {user_id: someone}}]
+        nodes: [{id: a, type: agent, config: {AGENT, memories: [{name: hosted}]}}]
+    """)
+    assert "mem0" in weir("import", file, "-o", "native.yaml").stderr
+    assert "user_id: someone" in weir.read("native.yaml")
+    done = weir("check", "native.yaml", exits=2)
+    assert "mem0" in done.stdout + done.stderr

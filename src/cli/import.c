@@ -44,11 +44,11 @@ static int import(const struct invocation *invocation)
     struct error error = { 0 };
     struct workflow *root =
         workflow_load(invocation_operand(invocation, 0), &launch_load_options, &problems);
-    if (!problems_error_count(&problems) &&
-        !import_write(root, invocation_text(invocation, "output"), &written, &error))
+    bool is_written = workflow_can_be_imported(root, &problems) &&
+                      import_write(root, invocation_text(invocation, "output"), &written, &error);
+    if (error.code)
         problems_take(&problems, &error);
-    int code =
-        problems_error_count(&problems) ? command_refuse_problems(invocation, &problems) : EXIT_OK;
+    int code = is_written ? EXIT_OK : command_refuse_problems(invocation, &problems);
     if (code == EXIT_OK)
         import_report(invocation, &written, &problems);
     text_list_free(&written);

@@ -98,6 +98,17 @@ static struct carried_files files_of(const struct workflow *root)
     return (struct carried_files){ root->files, root->file_count };
 }
 
+bool workflow_can_be_imported(const struct workflow *root, const struct problems *problems)
+{
+    if (!root || problems_error_count(&root->origin->translation_problems))
+        return false;
+    VECTOR_EACH (problem, problems)
+        if (problem->code != ERROR_WARNING &&
+            (problem->code != ERROR_UNSUPPORTED || root->origin->dialect != DIALECT_CHATDEV))
+            return false;
+    return true;
+}
+
 void unpack_write_native(struct buffer *out, const struct workflow *root)
 {
     const struct problems *problems = &root->origin->translation_problems;

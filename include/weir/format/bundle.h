@@ -27,3 +27,6 @@ bool bundle_unpack(struct workflow *root, const char *folder, struct error *erro
  * behind. Adds the paths that it wrote to written. */
 bool workflow_import(const struct workflow *root, const char *path, struct text_list *written,
                      struct error *error);
+/* Whether a workflow that was loaded with these problems can be written out whole. A ChatDev
+ * feature that weir cannot run is no obstacle: it is kept. Takes NULL. */
+bool workflow_can_be_imported(const struct workflow *root, const struct problems *problems);
