@@ -44,7 +44,8 @@ const struct dap_role dap_roles[] = {
 const struct dap_setting dap_set_on_start[] = { { "run_id", "run.id" }, { NULL, NULL } };
 const struct dap_setting dap_set_on_failure[] = {
     { "final_status", "\"failed\"" },
-    { "verification_reason", "\"Node \" ~ node ~ \" failed: \" ~ error" },
+    { "verification_reason", "([\"Node \" ~ node ~ \" failed: \" ~ error] + "
+                             "((stderr or output) | lines)[-5:]) | join(\" | \")" },
     { NULL, NULL },
 };
 
