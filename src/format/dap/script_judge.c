@@ -10,6 +10,8 @@ static const char *const leaders[] = { "if",    "then",   "else",   "elif",    "
                                        "until", "!",      "{",      "time",    "command", "builtin",
                                        "exec",  "env",    "sudo",   "doas",    "nohup",   "nice",
                                        "xargs", "setsid", "stdbuf", "timeout", "coproc",  NULL };
+/* Their options whose value is a word of its own. */
+static const char *const valued_options[] = { "-u", "-g", "-s", "-a", "-C", "-I", "--user", "--signal", NULL };
 /* Builtins that run their arguments, or take them as names of variables, which may hold code. */
 static const char *const evaluators[] = { "eval",    "trap",     "alias",   "let",
                                           "declare", "typeset",  "local",   "unset",
@@ -87,17 +89,21 @@ static size_t skip_leaders(struct script_verdict *verdict, const struct script_c
             note_word(verdict, word, NULL);
         else if (word->has_value || !is_one_of(word, leaders))
             break;
-        is_option_value = text_equal(word->text, "-u") || text_equal(word->text, "-I");
+        is_option_value = is_option && text_index_in(word->text, valued_options) >= 0;
     }
     return at;
 }
 
 static bool introduces_code(const char *option)
 {
-    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command",
-                                                NULL };
-    return text_index_in(option, long_options) >= 0 ||
-           (option[1] != '-' && strpbrk(option, "ceEpr"));
+    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command", NULL };
+    return text_index_in(option, long_options) >= 0 || (option[1] != '-' && strpbrk(option, "ceEpr"));
+}
+
+/* The word after such an option is its value, not the program. */
+static bool takes_value(const char *option)
+{
+    return *option == '-' && strchr("oOWXI", option[strlen(option) - 1]);
 }
 
 static void judge_interpreter(struct script_verdict *verdict, const struct script_command *command,
@@ -110,17 +116,16 @@ static void judge_interpreter(struct script_verdict *verdict, const struct scrip
         const struct script_word *word = &command->words.items[at];
         bool is_option = word->text[0] == '-' && word->text[1];
         bool is_code_option = is_option && takes_options && introduces_code(word->text);
-        if (!has_program || awaits_code || is_code_option)
-            note_word(verdict, word, name);
-        if (!has_program && !is_option)
+        note_word(verdict, word, name);
+        reads_stdin |= text_equal(word->text, "-") || text_equal(word->text, "-s") ||
+                       text_starts_with(word->text, "/dev/");
+        has_program |= !is_option && !takes_value(word[-1].text);
+        if (has_program && !awaits_code)
             text_list_add(&verdict->run, path_name(word->text));
-        reads_stdin |=
-            !has_program && (text_equal(word->text, "-") || text_equal(word->text, "-s") ||
-                             text_starts_with(word->text, "/dev/"));
-        awaits_code = is_code_option || (awaits_code && is_option);
-        /* The word after -o is the name of a setting. */
-        has_program |=
-            !is_option && (word[-1].text[0] != '-' || !text_ends_with(word[-1].text, "o"));
+        /* Perl and its like go on reading options after the text of -e. */
+        if (has_program && !(awaits_code && at + 1 < command->words.count && *word[1].text == '-'))
+            break;
+        awaits_code |= is_code_option;
     }
     if (command->reads_script_data && takes_options && (reads_stdin || !has_program))
         script_note_code(verdict, true,

@@ -106,8 +106,6 @@ static void check_written_text(struct arena *arena, const char *text)
     variables_escape(&out, text);
     assert_true(variables_expand(&out, take(arena, &out), &(struct expr_scope){ 0 }, NULL));
     assert_string_equal(take(arena, &out), text);
-    if (strstr(text, "VV") || strstr(text, "raw"))
-        return;
     template_write_literal(&out, text, true);
     assert_string_equal(sample_render(arena, take(arena, &out)), expanded);
     expr_write_text_with_variables(&out, text);
