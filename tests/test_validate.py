@@ -73,7 +73,7 @@ def test_a_mistake_after_an_escaped_newline_is_on_the_same_line(weir):
             gate: {message: "one\ntwo\n{{ 1 + }}"}
             config: {content: b}
         """)
-    assert "flow.yaml:4:" in text and "flow.yaml:7:" in text
+    assert "flow.yaml:4:37:" in text and "flow.yaml:7:39:" in text
 
 
 def test_what_may_be_read(weir):

@@ -141,7 +141,7 @@ static struct json *read_value(struct dataset *dataset, struct error *error)
     struct error fault = { 0 };
     struct json *row = json_parse(dataset->value.bytes, dataset->value.size, &fault);
     struct source_pos pos = { stream->name, stream->row_line + fault.pos.line - 1,
-                              fault.pos.column };
+                              .column = fault.pos.column };
     if (!row)
         error_at(error, fault.code, pos, "%s", fault.message);
     error_clear(&fault);
@@ -157,7 +157,8 @@ static struct json *next_array_item(struct dataset *dataset, struct error *error
         stream_next(stream);
         dataset->shape = SHAPE_ENDED;
         if (skip_space(stream) != EOF)
-            error_at(error, ERROR_INVALID, (struct source_pos){ stream->name, stream->line, 1 },
+            error_at(error, ERROR_INVALID,
+                     (struct source_pos){ stream->name, stream->line, .column = 1 },
                      "more text follows the list; name a JSON Lines file .jsonl");
         return NULL;
     }

@@ -29,7 +29,7 @@ static inline int stream_next(struct dataset_stream *stream)
 
 static inline struct source_pos stream_row_pos(const struct dataset_stream *stream)
 {
-    return (struct source_pos){ stream->name, stream->row_line, 1 };
+    return (struct source_pos){ stream->name, stream->row_line, .column = 1 };
 }
 
 static inline bool stream_refuse_size(const struct dataset_stream *stream, struct error *error)

@@ -47,7 +47,8 @@ static bool read_cell(struct dataset_stream *stream, char separator, struct buff
             return true;
         }
         if (separator != '\t')
-            return error_at(error, ERROR_INVALID, (struct source_pos){ stream->name, line, 1 },
+            return error_at(error, ERROR_INVALID,
+                            (struct source_pos){ stream->name, line, .column = 1 },
                             "a quoted cell does not end at its closing quote; write a quote inside "
                             "a cell as \"\"");
         fseek(stream->file, start, SEEK_SET);

@@ -104,6 +104,21 @@ struct source_pos source_pos_at(const char *file, const char *text, size_t offse
     return pos;
 }
 
+struct source_pos source_pos_after(struct source_pos pos, int margin, const char *text, size_t size)
+{
+    for (size_t i = 0; i < size && pos.line > 0; i++) {
+        if (pos.has_escapes && text[i] && strchr("\n\r\t\"\\", text[i])) {
+            pos.column += 2;
+        } else if (text[i] == '\n') {
+            pos.line++;
+            pos.column = margin;
+        } else {
+            pos.column += (text[i] & 0xC0) != 0x80;
+        }
+    }
+    return pos;
+}
+
 void problems_add(struct problems *problems, enum error_code code, struct source_pos pos,
                   const char *format, ...)
 {

@@ -46,7 +46,7 @@ static struct json *read_state(const char *given, struct problems *problems)
         size_t skipped = utf8_bom_size(buffer_text(&text), text.size);
         state = json_parse(buffer_text(&text) + skipped, text.size - skipped, &error);
     }
-    struct source_pos pos = { file ? file : "--state", error.pos.line, error.pos.column };
+    struct source_pos pos = { file ? file : "--state", error.pos.line, .column = error.pos.column };
     if (!state)
         problems_add(problems, error.code, pos.line ? pos : NOWHERE, "%s", error.message);
     else if (json_type(state) != JSON_OBJECT)

@@ -121,8 +121,10 @@ static const struct term *parse_bracketed(struct parser *parser, const struct te
 /* Places are asked for in nearly rising order, so each goes on from the one before. */
 static struct source_pos place_of(struct parser *parser, size_t offset)
 {
-    parser->placed = source_advance(parser->source, parser->placed, parser->placed_offset, offset);
-    parser->placed_offset = MAX_OF(parser->placed_offset, offset);
+    size_t from = parser->placed_offset;
+    parser->placed_offset = MAX_OF(from, offset);
+    parser->placed = source_pos_after(parser->placed, parser->source->pos.column,
+                                      parser->text + from, parser->placed_offset - from);
     return parser->placed;
 }
 

@@ -1,24 +1,8 @@
 #include "source.h"
 
-struct source_pos source_advance(const struct source *source, struct source_pos pos, size_t from,
-                                 size_t to)
-{
-    if (pos.line == 0)
-        return pos;
-    for (size_t i = from; i < to; i++) {
-        if (source->text[i] == '\n') {
-            pos.line++;
-            pos.column = source->pos.column;
-        } else if ((source->text[i] & 0xC0) != 0x80) {
-            pos.column++;
-        }
-    }
-    return pos;
-}
-
 struct source_pos source_place(const struct source *source, size_t offset)
 {
-    return source_advance(source, source->pos, 0, offset);
+    return source_pos_after(source->pos, source->pos.column, source->text, offset);
 }
 
 const char *expr_source(const struct expr *expr)

@@ -20,9 +20,6 @@ struct template
     const struct statement *statements;
 };
 
-/* Moves pos, the place of the byte at from, on to the byte at to. */
-struct source_pos source_advance(const struct source *source, struct source_pos pos, size_t from,
-                                 size_t to);
 struct source_pos source_place(const struct source *source, size_t offset);
 
 /* The size of the ${NAME} that text starts with, or 0. */

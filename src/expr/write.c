@@ -80,7 +80,8 @@ static void write_literal_run(struct buffer *out, const char *bytes, size_t size
 void template_write_literal(struct buffer *out, const char *text, bool keep_variables)
 {
     /* These endings would join a tag that the caller appends. */
-    bool is_raw = !template_is_plain(text) || text_ends_with(text, "{") || text_ends_with(text, "$$");
+    bool is_raw =
+        !template_is_plain(text) || text_ends_with(text, "{") || text_ends_with(text, "$$");
     const char *run = text;
     buffer_add_text(out, is_raw ? "{% raw %}" : "");
     for (const char *at = text; *at; at++) {

@@ -166,6 +166,7 @@ static struct tree *read_value(struct reader *reader, int depth)
     } else {
         tree->is_plain = first != '"';
         tree->text_pos.column += !tree->is_plain;
+        tree->text_pos.has_escapes = !tree->is_plain;
         tree->text = tree->is_plain ? read_word(reader) : read_text(reader);
         if (!tree->text)
             return NULL;

@@ -38,9 +38,9 @@ static size_t file_number(struct snapshot_writer *writer, const char *file)
 static void write_places(struct snapshot_writer *writer, const struct tree *tree)
 {
     int line = tree->pos.line;
-    buffer_format(&writer->places, "%zu %d %d %d %d %d %d ", file_number(writer, tree->pos.file),
+    buffer_format(&writer->places, "%zu %d %d %d %d %d %d %d ", file_number(writer, tree->pos.file),
                   line, tree->pos.column, tree->key_pos.line - line, tree->key_pos.column,
-                  tree->text_pos.line - line, tree->text_pos.column);
+                  tree->text_pos.line - line, tree->text_pos.column, tree->text_pos.has_escapes);
     TREE_EACH (member, tree)
         write_places(writer, member);
 }
@@ -131,7 +131,7 @@ static int read_number(struct snapshot_reader *reader)
 static struct source_pos read_pos(struct snapshot_reader *reader, const char *file, int base_line)
 {
     int line = base_line + read_number(reader);
-    return (struct source_pos){ file, line, read_number(reader) };
+    return (struct source_pos){ file, line, .column = read_number(reader) };
 }
 
 static void read_places(struct snapshot_reader *reader, struct tree *tree)
@@ -141,6 +141,7 @@ static void read_places(struct snapshot_reader *reader, struct tree *tree)
     tree->pos = read_pos(reader, file, 0);
     tree->key_pos = read_pos(reader, file, tree->pos.line);
     tree->text_pos = read_pos(reader, file, tree->pos.line);
+    tree->text_pos.has_escapes = read_number(reader) != 0;
     TREE_EACH (member, tree)
         read_places(reader, member);
 }

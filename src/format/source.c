@@ -29,7 +29,7 @@ bool source_read(const char *path, struct buffer *text, struct error *error)
     const char *start = buffer_text(text);
     bool is_utf16 = text_starts_with(start, "\xFF\xFE") || text_starts_with(start, "\xFE\xFF");
     return !is_utf16 || buffer_recode(text, "UTF-16", NULL, error) ||
-           error_place(error, (struct source_pos){ path, 1, 1 });
+           error_place(error, (struct source_pos){ path, 1, .column = 1 });
 }
 
 bool source_looks_like_json(const char *bytes, size_t size)

@@ -51,7 +51,7 @@ static uint32_t offset_of(struct reader *reader, yaml_mark_t mark)
 
 static struct source_pos pos_of(const struct reader *reader, yaml_mark_t mark)
 {
-    return (struct source_pos){ reader->file, (int)mark.line + 1, (int)mark.column + 1 };
+    return (struct source_pos){ reader->file, (int)mark.line + 1, .column = (int)mark.column + 1 };
 }
 
 static char byte_at(const struct reader *reader, size_t offset)
@@ -187,6 +187,8 @@ static struct tree *read_scalar(struct reader *reader, struct tree *tree)
         tree->span.style =
             event->data.scalar.style == YAML_SINGLE_QUOTED_SCALAR_STYLE ? TREE_SINGLE : TREE_DOUBLE;
         tree->text_pos.column++;
+        tree->text_pos.has_escapes =
+            tree->span.style == TREE_DOUBLE && event->start_mark.line == event->end_mark.line;
         break;
     case YAML_LITERAL_SCALAR_STYLE:
     case YAML_FOLDED_SCALAR_STYLE:
@@ -412,8 +414,8 @@ static struct tree *read_stream(struct reader *reader)
     while (next_event(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT)
             return root ? root
-                        : tree_new_plain(reader->arena, (struct source_pos){ reader->file, 1, 1 },
-                                         "");
+                        : tree_new_plain(reader->arena,
+                                         (struct source_pos){ reader->file, 1, .column = 1 }, "");
         if (reader->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
         struct source_pos pos = pos_of(reader, reader->event.start_mark);

@@ -131,8 +131,7 @@ static void check_untemplated(const struct walk *walk, const struct config_value
     for (const char *at = text; *at; at++) {
         if (at[0] == '{' && (at[1] == '{' || at[1] == '%'))
             check_stray_tag(walk, value, at, pos);
-        pos.line += *at == '\n';
-        pos.column = *at == '\n' ? value->pos.column : pos.column + ((*at & 0xC0) != 0x80);
+        pos = source_pos_after(pos, value->pos.column, at, 1);
     }
 }
 

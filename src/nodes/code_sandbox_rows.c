@@ -54,7 +54,8 @@ static bool read_columns(const char *path, const char *name, struct json *column
         if (json_type(row) == JSON_OBJECT)
             columns_add(columns, row);
         else
-            error_at(error, ERROR_INVALID, (struct source_pos){ name, dataset_line(dataset), 1 },
+            error_at(error, ERROR_INVALID,
+                     (struct source_pos){ name, dataset_line(dataset), .column = 1 },
                      "a row must be an object with columns, not %s", json_type_name(row));
     }
     dataset_close(dataset);

@@ -87,8 +87,8 @@ static bool source_read(struct theme_source *source, const char *text, const cha
     text_list_split(&lines, text + utf8_bom_size(text, strlen(text)), '\n');
     bool ok = true;
     for (size_t i = 0; ok && i < lines.count; i++)
-        ok = source_read_line(source, lines.items[i], (struct source_pos){ file, (int)i + 1, 1 },
-                              error);
+        ok = source_read_line(source, lines.items[i],
+                              (struct source_pos){ file, (int)i + 1, .column = 1 }, error);
     text_list_free(&lines);
     return ok;
 }

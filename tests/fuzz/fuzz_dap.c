@@ -25,8 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         buffer_add(&bundle, bytes, size);
     else
         add_bundle_around(&bundle, (const char *)bytes, size);
-    struct workflow *root = workflow_load_text(buffer_text(&bundle), bundle.size, NULL,
-                                               &(struct load_options){ .kinds = &node_registry }, &problems);
+    struct workflow *root =
+        workflow_load_text(buffer_text(&bundle), bundle.size, NULL,
+                           &(struct load_options){ .kinds = &node_registry }, &problems);
     if (problems_error_count(&problems) == 0 && dap_export(&exported, root, &problems))
         json_free(memory_require(json_parse_stored(exported.bytes, exported.size, NULL)));
     workflow_free(root);

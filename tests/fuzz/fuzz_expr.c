@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                                  " \"o\": {\"a\": {\"b\": true}}, \"b\": 99999999999999999999}";
     struct arena arena = { 0 };
     struct buffer out = { 0 };
-    struct source_pos pos = { NULL, 1, 1 };
+    struct source_pos pos = { NULL, 1, .column = 1 };
     const char *text = arena_copy(&arena, bytes, size);
     struct expr_scope scope =
         expr_scope_of_object(json_in_arena(&arena, json_parse(values, strlen(values), NULL)));

@@ -7,6 +7,7 @@
 struct source_pos {
     const char *file;
     int line, column;
+    bool has_escapes; /* The text that starts here is written on one line, with \n and \". */
 };
 #define NOWHERE ((struct source_pos){ 0 })
 
@@ -49,6 +50,10 @@ void error_clear(struct error *error);
 
 /* The place of a byte offset in a text. Borrows file. */
 struct source_pos source_pos_at(const char *file, const char *text, size_t offset);
+
+/* The place after size bytes of the text at pos. Its later lines start in the column margin. */
+struct source_pos source_pos_after(struct source_pos pos, int margin, const char *text,
+                                   size_t size);
 
 struct problems {
     VECTOR_OF(struct error);

@@ -21,7 +21,7 @@ struct tree *dap_literal(struct dap *dap, const struct tree *value, bool is_temp
     const char *variable = dap_text(value, VARIABLE_KEY);
     struct buffer text = { 0 };
     if (variable)
-        return tree_new_text(dap->arena, value->pos, arena_format(dap->arena, "${%s}", variable));
+        return dap_new_text(dap, value->pos, arena_format(dap->arena, "${%s}", variable));
     if (value->type == TREE_SCALAR && value->is_plain)
         return tree_copy_in(dap->arena, value);
     if (value->type == TREE_SCALAR) {
@@ -29,7 +29,7 @@ struct tree *dap_literal(struct dap *dap, const struct tree *value, bool is_temp
             template_write_literal(&text, value->text, false);
         else
             variables_escape(&text, value->text);
-        return tree_new_text(dap->arena, value->pos, dap_take(dap->arena, &text));
+        return dap_new_text(dap, value->pos, dap_take(dap->arena, &text));
     }
     bool is_map = value->type == TREE_MAP;
     struct tree *copy = (is_map ? tree_new_map : tree_new_list)(dap->arena, value->pos);

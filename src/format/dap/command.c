@@ -133,8 +133,7 @@ static void set_variable(struct command *command, const struct variant *variant,
     if (variant->condition)
         tag = arena_format(dap->arena, "{%% if %s %%}%s{%% endif %%}", variant->condition, tag);
     tag = arena_format(dap->arena, "%s%s", buffer_text(&command->prelude), tag);
-    tree_set(command->env, value->variable,
-             tree_new_text(dap->arena, command->pos, dap_spelled(dap, tag)));
+    tree_set(command->env, value->variable, dap_new_text(dap, command->pos, dap_spelled(dap, tag)));
 }
 
 static void embed_values(struct command *command, const struct variant *variant, const char *script,

@@ -43,9 +43,8 @@ static struct tree *add_edge(struct flow *flow, struct stop *from, const struct 
     struct tree *edge = tree_append(flow->edges, tree_new_map(dap->arena, pos));
     struct stop *to = target ? map_get(&flow->stops, target->text) : NULL;
     dap_set_text(dap, edge, "from", dap_text(from->node, "id"));
-    tree_set(
-        edge, "to",
-        tree_new_text(dap->arena, target ? target->pos : pos, target ? target->text : END_NODE_ID));
+    tree_set(edge, "to",
+             dap_new_text(dap, target ? target->pos : pos, target ? target->text : END_NODE_ID));
     if (when)
         dap_set_text(dap, edge, "when", when);
     if (to && ++to->entries == 2)

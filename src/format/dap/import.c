@@ -11,14 +11,14 @@ static void add_parsed_keys(struct dap *dap, const struct tree *agent, struct tr
             const char *key = tree_text(entry) ? entry->text : "";
             key += text_starts_with(key, "extensions.") ? strlen("extensions.") : 0;
             tree_append(dap_list_at(dap, native, "parse_output"),
-                        tree_new_text(dap->arena, entry->pos, key));
+                        dap_new_text(dap, entry->pos, key));
         }
         return;
     }
     for (const struct dap_role *role = dap_roles; role->name; role++)
         for (size_t i = 0; text_equal(role->name, dap_text(agent, "role")) && role->keys[i]; i++)
             tree_append(dap_list_at(dap, native, "parse_output"),
-                        tree_new_text(dap->arena, agent->pos, role->keys[i]));
+                        dap_new_text(dap, agent->pos, role->keys[i]));
 }
 
 static struct tree *translate_node(struct dap *dap, const struct tree *node)
@@ -98,7 +98,7 @@ static struct tree *translate_pipeline(struct dap *dap, const struct tree *pipel
     text_list_sort_unique(&dap->secrets);
     VECTOR_EACH (secret, &dap->secrets)
         tree_append(dap_list_at(dap, workflow, "secrets"),
-                    tree_new_text(dap->arena, workflow->pos, arena_text(dap->arena, *secret)));
+                    dap_new_text(dap, workflow->pos, arena_text(dap->arena, *secret)));
     add_state(dap, workflow);
     map_free(&nodes, NULL);
     return workflow;

@@ -34,6 +34,8 @@ struct tree *dap_get(const struct tree *map, const char *key);
 const char *dap_text(const struct tree *map, const char *key);
 bool dap_flag(const struct tree *map, const char *key, bool fallback);
 int64_t dap_integer(const struct tree *map, const char *key, int64_t fallback);
+/* A mistake anywhere in the text is placed on the line of pos, as its JSON is. */
+struct tree *dap_new_text(struct dap *dap, struct source_pos pos, const char *text);
 /* These give the new member the place of the map. */
 struct tree *dap_set_text(struct dap *dap, struct tree *map, const char *key, const char *text);
 struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, const char *text);

@@ -17,10 +17,10 @@ static struct tree *translate_value(const struct dap_step *step, const struct tr
 {
     struct dap *dap = step->dap;
     if (how == DAP_VARIABLE)
-        return tree_new_text(dap->arena, value->pos, variable_reference(dap, value));
+        return dap_new_text(dap, value->pos, variable_reference(dap, value));
     if (how == DAP_TEMPLATE && tree_text(value))
-        return tree_new_text(dap->arena, value->pos,
-                             dap_spelled(dap, dap_template(step, value, DAP_NAMES_GITHUB)));
+        return dap_new_text(dap, value->pos,
+                            dap_spelled(dap, dap_template(step, value, DAP_NAMES_GITHUB)));
     return dap_literal(dap, value, how == DAP_LITERAL || how == DAP_PARAM);
 }
 
@@ -65,7 +65,7 @@ static void translate_bash(const struct dap_step *step, struct tree *config)
     const struct tree *place =
         script ? tree_get(step->config, "command") : dap_get(step->agent, "prompt_template");
     struct tree *run =
-        tree_set(config, "run", tree_new_text(dap->arena, place ? place->pos : config->pos, ""));
+        tree_set(config, "run", dap_new_text(dap, place ? place->pos : config->pos, ""));
     shell = text_is_blank(shell) ? "/bin/bash" : shell;
     translate_keys(step, dap_process_keys, config);
     if (text_is_blank(script))
@@ -81,8 +81,8 @@ static void set_prompt(const struct dap_step *step, struct tree *config, const c
 {
     const struct tree *source = dap_get(step->agent, "prompt_template");
     tree_set(config, key,
-             tree_new_text(step->dap->arena, source ? source->pos : config->pos,
-                           dap_spelled(step->dap, template)));
+             dap_new_text(step->dap, source ? source->pos : config->pos,
+                          dap_spelled(step->dap, template)));
 }
 
 static void translate_cli(const struct dap_step *step, struct tree *config)

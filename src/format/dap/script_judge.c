@@ -11,7 +11,8 @@ static const char *const leaders[] = { "if",    "then",   "else",   "elif",    "
                                        "exec",  "env",    "sudo",   "doas",    "nohup",   "nice",
                                        "xargs", "setsid", "stdbuf", "timeout", "coproc",  NULL };
 /* Their options whose value is a word of its own. */
-static const char *const valued_options[] = { "-u", "-g", "-s", "-a", "-C", "-I", "--user", "--signal", NULL };
+static const char *const valued_options[] = { "-u", "-g",     "-s",       "-a", "-C",
+                                              "-I", "--user", "--signal", NULL };
 /* Builtins that run their arguments, or take them as names of variables, which may hold code. */
 static const char *const evaluators[] = { "eval",    "trap",     "alias",   "let",
                                           "declare", "typeset",  "local",   "unset",
@@ -96,8 +97,10 @@ static size_t skip_leaders(struct script_verdict *verdict, const struct script_c
 
 static bool introduces_code(const char *option)
 {
-    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command", NULL };
-    return text_index_in(option, long_options) >= 0 || (option[1] != '-' && strpbrk(option, "ceEpr"));
+    static const char *const long_options[] = { "--eval", "--command", "--print", "-Command",
+                                                NULL };
+    return text_index_in(option, long_options) >= 0 ||
+           (option[1] != '-' && strpbrk(option, "ceEpr"));
 }
 
 /* The word after such an option is its value, not the program. */

@@ -135,8 +135,8 @@ const char *dap_template(const struct dap_step *step, const struct tree *source,
     struct translation translation = { step, dap, source, .text = prepared(dap, source->text) };
     struct arena scratch = { 0 };
     struct error error = { 0 };
-    const struct template *parsed =
-        template_parse(&scratch, translation.text, (struct source_pos){ NULL, 1, 1 }, &error);
+    const struct template *parsed = template_parse(
+        &scratch, translation.text, (struct source_pos){ NULL, 1, .column = 1 }, &error);
     struct expr_references references =
         parsed ? template_references(parsed) : (struct expr_references){ 0 };
     for (size_t i = 0; i < references.count; i++)

@@ -46,9 +46,16 @@ int64_t dap_integer(const struct tree *map, const char *key, int64_t fallback)
     return text && text_to_double(text, &number) ? (int64_t)CLAMP(number, -1e12, 1e12) : fallback;
 }
 
+struct tree *dap_new_text(struct dap *dap, struct source_pos pos, const char *text)
+{
+    struct tree *tree = tree_new_text(dap->arena, pos, text);
+    tree->text_pos.has_escapes = true;
+    return tree;
+}
+
 struct tree *dap_set_text(struct dap *dap, struct tree *map, const char *key, const char *text)
 {
-    return tree_set(map, key, tree_new_text(dap->arena, map->pos, text));
+    return tree_set(map, key, dap_new_text(dap, map->pos, text));
 }
 
 struct tree *dap_set_plain(struct dap *dap, struct tree *map, const char *key, const char *text)

@@ -4,7 +4,7 @@
 #include "../unit.h"
 #include "weir/expr/template.h"
 
-#define SAMPLE_POS ((struct source_pos){ NULL, 1, 1 })
+#define SAMPLE_POS ((struct source_pos){ NULL, 1, .column = 1 })
 
 struct sample_case {
     const char *source, *expected;
@@ -19,7 +19,8 @@ static inline struct expr_scope sample_scope(struct arena *arena)
 {
     static const char values[] =
         "{\"n\": 7, \"f\": 2.50, \"s\": \"Héllo wörld\", \"nil\": null, \"l\": [3, 1, 2],"
-        " \"big\": 123456789012345678901234567890, \"o\": {\"b\": 1, \"a\": [true, null], \"size\": 2},"
+        " \"big\": 123456789012345678901234567890, \"o\": {\"b\": 1, \"a\": [true, null], "
+        "\"size\": 2},"
         " \"u\": [{\"k\": 2, \"n\": \"x\"}, {\"k\": 1, \"n\": \"Y\"}]}";
     struct expr_scope scope =
         expr_scope_of_object(json_in_arena(arena, json_parse(values, sizeof values - 1, NULL)));

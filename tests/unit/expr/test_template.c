@@ -3,17 +3,26 @@
 TEST(statements)
 {
     static const struct sample_case cases[] = {
-        { "{{ s }} {{ f }} {{ o }} {{ nil }}\n", "Héllo wörld 2.50 {\"b\": 1, \"a\": [true, null], \"size\": 2} null\n" },
-        { "{% spelling python %}{{ f }} {{ o.a }} {{ [\"it's\", 1e16] }} {{ nil ~ \"\" }}", "2.5 [True, None] [\"it's\", 1e+16] None" },
+        { "{{ s }} {{ f }} {{ o }} {{ nil }}\n",
+          "Héllo wörld 2.50 {\"b\": 1, \"a\": [true, null], \"size\": 2} null\n" },
+        { "{% spelling python %}{{ f }} {{ o.a }} {{ [\"it's\", 1e16] }} {{ nil ~ \"\" }}",
+          "2.5 [True, None] [\"it's\", 1e+16] None" },
         { "{% if n < 3 %}a{% elif o.z %}b{% elif n %}c{% else %}d{% endif %}{{ 1 if o.z }}", "c" },
-        { "{% for x in l if x > 1 %}{{ loop.index }}:{{ x }}{{ \",\" if not loop.last }}{% endfor %}", "1:3,2:2" },
-        { "{% for k, v in o.items() %}{{ k }}{% endfor %}{% for x in [] %}{% else %}!{% endfor %}", "basize!" },
-        { "{% for a in [1, 2] %}{% for b in \"x\" %}{{ loop.length }}{% endfor %}{{ loop.previtem | d(0) }}{% endfor %}", "1011" },
-        { "{% set n = n + 1 %}{% for x in l %}{% set n = n + x %}{{ n }} {% endfor %}{{ n }}", "11 9 10 8" },
+        { "{% for x in l if x > 1 %}{{ loop.index }}:{{ x }}{{ \",\" if not loop.last }}{% endfor "
+          "%}",
+          "1:3,2:2" },
+        { "{% for k, v in o.items() %}{{ k }}{% endfor %}{% for x in [] %}{% else %}!{% endfor %}",
+          "basize!" },
+        { "{% for a in [1, 2] %}{% for b in \"x\" %}{{ loop.length }}{% endfor %}{{ loop.previtem "
+          "| d(0) }}{% endfor %}",
+          "1011" },
+        { "{% set n = n + 1 %}{% for x in l %}{% set n = n + x %}{{ n }} {% endfor %}{{ n }}",
+          "11 9 10 8" },
         { "{% set t %}a{{ n }}{% endset %}{{ t | upper }}", "A7" },
         { "a \n{%- if n -%} \nb {#- c -#} c {{- n -}} d{% endif %}", "abc7d" },
         { "{% raw %}{{ n }} {% if %} ${V}{% endraw %}", "{{ n }} {% if %} ${V} {{ n }}" },
-        { "${V} $${V} ${ V } $5 ${{ n }} {{ {\"a\": {\"b\": \"}}\"}}.a.b }}", "${V} {{ n }} ${V} ${ V } $5 $7 }}" },
+        { "${V} $${V} ${ V } $5 ${{ n }} {{ {\"a\": {\"b\": \"}}\"}}.a.b }}",
+          "${V} {{ n }} ${V} ${ V } $5 $7 }}" },
     };
     sample_check(sample_render, cases, COUNT_OF(cases));
 }
@@ -31,8 +40,10 @@ TEST(mistakes_are_placed)
         { "{% include \"x\" %}", "1:4: expected if, elif, else, for, set or raw..." },
         { "{% raw %}a", "1:1: this raw has no {% endraw %}" },
         { "${#list}", "1:2: this {# starts a comment..." },
-        { "{% for k, v in o %}{% endfor %}", "1:1: cannot share 1 values among 2 names; for the pairs of an object, use .items()" },
-        { "{% for x in range(99) %}{{ \"x\" * 1000000 }}{% endfor %}", "1:25: this makes a text over the limit of 64 MB" },
+        { "{% for k, v in o %}{% endfor %}",
+          "1:1: cannot share 1 values among 2 names; for the pairs of an object, use .items()" },
+        { "{% for x in range(99) %}{{ \"x\" * 1000000 }}{% endfor %}",
+          "1:25: this makes a text over the limit of 64 MB" },
     };
     sample_check(sample_render, cases, COUNT_OF(cases));
 }
@@ -41,8 +52,10 @@ TEST(a_lone_tag_keeps_its_type)
 {
     struct arena arena = { 0 };
     struct expr_scope scope = sample_scope(&arena);
-    struct json *list = template_evaluate(template_parse(&arena, "{{ l }}", NOWHERE, NULL), &scope, NULL);
-    struct json *text = template_evaluate(template_parse(&arena, "{{ n }} ", NOWHERE, NULL), &scope, NULL);
+    struct json *list =
+        template_evaluate(template_parse(&arena, "{{ l }}", NOWHERE, NULL), &scope, NULL);
+    struct json *text =
+        template_evaluate(template_parse(&arena, "{{ n }} ", NOWHERE, NULL), &scope, NULL);
     assert_int_equal(json_count(json_in_arena(&arena, list)), 3);
     assert_string_equal(json_text(json_in_arena(&arena, text), ""), "7 ");
     arena_clear(&arena);
@@ -54,8 +67,8 @@ TEST(references_have_spans_and_leave_out_locals)
                          "{{ x.get(1) }}";
     struct arena arena = { 0 };
     struct buffer seen = { 0 };
-    struct expr_references references =
-        template_references(template_parse(&arena, source, (struct source_pos){ NULL, 5, 9 }, NULL));
+    struct expr_references references = template_references(
+        template_parse(&arena, source, (struct source_pos){ NULL, 5, .column = 9 }, NULL));
     for (size_t i = 0; i < references.count; i++) {
         for (size_t j = 0; j < references.items[i].count; j++) {
             struct expr_key key = references.items[i].keys[j];
@@ -81,8 +94,9 @@ TEST(variables_are_listed_once)
 
 static const char *random_text(struct arena *arena, uint64_t *seed)
 {
-    static const char *const parts[] = { "{",  "}",   "%",      "#",  "$", "${V}", "${", "{{", "{%", "%}",
-                                         " ",  "-",   "endraw", "\"", "'", "\\",   "\n", "é",  "V",  "raw" };
+    static const char *const parts[] = { "{",  "}",  "%",  "#", "$", "${V}",   "${",
+                                         "{{", "{%", "%}", " ", "-", "endraw", "\"",
+                                         "'",  "\\", "\n", "é", "V", "raw" };
     struct buffer text = { 0 };
     for (uint32_t left = random_below(seed, 9); left > 0; left--)
         buffer_add_text(&text, parts[random_below(seed, COUNT_OF(parts))]);
@@ -102,14 +116,16 @@ static void check_written_text(struct arena *arena, const char *text)
     buffer_add_text(&out, "{% if 1 %}{% endif %}");
     assert_string_equal(sample_render(arena, take(arena, &out)), text);
     expr_write_text(&out, text);
-    assert_string_equal(sample_render(arena, arena_format(arena, "{{ %s }}", take(arena, &out))), text);
+    assert_string_equal(sample_render(arena, arena_format(arena, "{{ %s }}", take(arena, &out))),
+                        text);
     variables_escape(&out, text);
     assert_true(variables_expand(&out, take(arena, &out), &(struct expr_scope){ 0 }, NULL));
     assert_string_equal(take(arena, &out), text);
     template_write_literal(&out, text, true);
     assert_string_equal(sample_render(arena, take(arena, &out)), expanded);
     expr_write_text_with_variables(&out, text);
-    assert_string_equal(sample_render(arena, arena_format(arena, "{{ %s }}", take(arena, &out))), expanded);
+    assert_string_equal(sample_render(arena, arena_format(arena, "{{ %s }}", take(arena, &out))),
+                        expanded);
 }
 
 TEST(any_text_can_be_written_as_a_literal)

@@ -4,7 +4,9 @@
 /* Each § in the script is a value. Returns the new script, or else the refusal. */
 static const char *embed(struct arena *arena, const char *script, bool *is_refused)
 {
-    struct script_value values[] = { { .variable = "A" }, { .variable = "B" }, { .variable = "C" } };
+    struct script_value values[] = { { .variable = "A" },
+                                     { .variable = "B" },
+                                     { .variable = "C" } };
     struct buffer out = { 0 };
     size_t culprit;
     char *marked = arena_adopt(arena, text_replaced(script, "§", "\001"), free);
@@ -32,8 +34,9 @@ TEST(each_value_is_quoted_for_its_place)
     bool is_refused;
     assert_string_equal(embed(&arena, "echo § \"it's §\" '\"§'", &is_refused),
                         "echo \"${A}\" \"it's ${B}\" '\"'\"${C}\"''");
-    assert_string_equal(embed(&arena, "cat <<-'E' >x\n\t$y `§\n\tE\necho \"$(echo §)\"", &is_refused),
-                        "cat <<-E >x\n\t\\$y \\`${A}\n\tE\necho \"$(echo \"${B}\")\"");
+    assert_string_equal(
+        embed(&arena, "cat <<-'E' >x\n\t$y `§\n\tE\necho \"$(echo §)\"", &is_refused),
+        "cat <<-E >x\n\t\\$y \\`${A}\n\tE\necho \"$(echo \"${B}\")\"");
     arena_clear(&arena);
 }
 
