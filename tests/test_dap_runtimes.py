@@ -209,7 +209,8 @@ def test_the_published_retry_loop(weir, shared, good_from, ran, exits):
         [ ! -e work ] || [ $(wc -l < work) -ge {good_from} ] || {{ echo '1 < 2 failed'; exit 1; }}
         """, executable=True)
     name = dap.write(weir, published(shared, "tester-coder-retry"))
-    env = {f"GIT_{who}_{what}": "t" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
+    env = {f"GIT_{who}_{what}": "t"
+           for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
     env.update(PATH=f"{weir.root}/bin:/usr/bin:/bin", OPENAI_API_KEY="key-0123456")
     subprocess.run("git init -qb develop && git add . && git commit -qm Start", shell=True,
                    check=True, cwd=weir.folder, env=weir.environment(env))

@@ -205,7 +205,8 @@ void credential_search_file(struct credential_search *search, const struct carri
     const char *named_in = search->root->path ? search->root->path : "";
     const char *shown = arena_format(&search->arena, "%.*s%s",
                                      (int)(path_name(named_in) - named_in), named_in, file->path);
-    search_text(search, &(struct searched_text){ file->bytes, file->size, { shown, 1, 1 }, true });
+    search_text(search, &(struct searched_text){
+                            file->bytes, file->size, { shown, 1, .column = 1 }, true });
 }
 
 static void search_tree(struct credential_search *search, const struct tree *tree)
