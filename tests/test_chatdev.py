@@ -84,13 +84,14 @@ def test_template_braces_stay_literal(weir, model):
     ("is_short", "abcdef", False),
 ])
 def test_conditions(weir, model, condition, task, fires):
-    weir.write("functions/edge/mine.py", "def is_short(text):\n    return text[3:] == ''\n")
+    weir.write("functions/edge/mine.py", "def is_short(text):\n    return len(text) < 4\n")
     output = output_of(weir, model, relay(f"condition: {condition}"), task, "vars: {WORD: STOP}")
     assert output == (task if fires else "")
 
 
 @pytest.mark.parametrize("name, output", [
-    ("reverse", "ksat"), ("drop", ""), ("as_dict", "new"), ("crash", "task"), ("unheard_of", "task")])
+    ("reverse", "ksat"), ("drop", ""), ("as_dict", "new"), ("crash", "task"),
+    ("unheard_of", "task")])
 def test_a_users_processor(weir, model, name, output):
     weir.write("functions/edge_processor/mine.py", """
         def reverse(text, _context):
