@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sqlite3
 
 from support.program import process_is_alive, wait_until
 
@@ -177,6 +178,18 @@ def test_a_dead_executor_is_noticed_and_its_step_is_unknown(weir):
     weir.write("go", "")
     assert weir("resume", run, "--retry", "slow").stdout == "end\n"
     assert weir.read("firsts") == "x\n"
+
+
+def test_after_a_reboot_resume_says_what_may_be_missing(weir):
+    run, _ = start_slow(weir)
+    kill_executor(weir, run)
+    database = sqlite3.connect(weir.home / "runs" / run / "run.db", isolation_level=None)
+    database.execute("UPDATE documents SET value = json_set(value, '$.boot', 'earlier') "
+                     "WHERE name = 'settings'")
+    database.close()
+    assert "last moments" in weir("resume", run, "--skip", "slow", exits=2).stderr
+    done = weir.json("resume", run, "--skip", "slow", "--accept-changes")
+    assert done["nodes"]["slow"]["status"] == "skipped"
 
 
 def test_cancel_returns_once_nothing_is_left(weir):

@@ -268,8 +268,12 @@ void ansi_filter(struct buffer *out, const char *bytes, size_t size, bool color)
 void ansi_reveal(struct buffer *out, const char *bytes, size_t size)
 {
     for (size_t at = 0; at < size;) {
+        size_t plain_end = skip_range(bytes, size, at, ' ', '~');
+        buffer_add(out, bytes + at, plain_end - at);
+        if (plain_end == size)
+            return;
         int32_t codepoint;
-        at += utf8_next(bytes + at, size - at, &codepoint);
+        at = plain_end + utf8_next(bytes + plain_end, size - plain_end, &codepoint);
         if (codepoint == '\n' || codepoint == '\t' || !is_hidden(codepoint))
             buffer_add_codepoint(out, codepoint);
         else if (codepoint <= 0xff)

@@ -1,6 +1,8 @@
 #include "weir/cli/cli.h"
 
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands.h"
 #include "config.h"
@@ -137,6 +139,11 @@ static int cli_dispatch(char *const *arguments, screen_fn *screen)
 
 int cli_main(char *const *arguments, screen_fn *screen)
 {
+    /* A file of weir's that took the place of a closed stream would get that stream's text. */
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    }
     int code = cli_dispatch(arguments, screen);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return code;

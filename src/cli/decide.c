@@ -49,7 +49,9 @@ static int decide(const struct invocation *invocation, struct run_view *view,
                   invocation->command->name, view->header.id.text);
     else
         prompt = prompt_choose(view, invocation_text(invocation, "prompt"), node, &error);
-    if (!prompt || !run_decide(view, prompt, decision, text, &error))
+    if (prompt && is_answer && !node && !prompt->options && text_equal(text, prompt->node))
+        error_set(&error, ERROR_INVALID, "TEXT is missing after the node \"%s\"", text);
+    if (error.code || !run_decide(view, prompt, decision, text, &error))
         return command_refuse(invocation, &error);
     /* The note is shown from the executor's record, where secrets are cut out of it. */
     follow_run(view, &(struct follow_options){ .until = UNTIL_TAKEN_UP }, NULL);

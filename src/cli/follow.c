@@ -109,7 +109,7 @@ static enum follow_end follower_run(struct follower *follower, struct error *err
     for (bool has_arrived; follower_look(follower, &has_arrived, error);) {
         if (out)
             follower_draw(follower, has_arrived);
-        if ((has_arrived && !follower->has_more_logs) || (out && ferror(out->stream)))
+        if ((has_arrived && !follower->has_more_logs) || ferror(stdout))
             return FOLLOW_ARRIVED;
         if (dialog_has_detached(follower->dialog))
             return FOLLOW_DETACHED;

@@ -420,8 +420,11 @@ bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error)
     source->has_resumed = false;
     if (source->is_abandoned != is_abandoned) {
         source->is_abandoned = is_abandoned;
-        VECTOR_EACH (visit, &view->visits)
+        source->has_stranded_visits = false;
+        VECTOR_EACH (visit, &view->visits) {
             visit_settle(view, *visit);
+            source->has_stranded_visits |= is_abandoned && (*visit)->status == NODE_UNKNOWN;
+        }
     }
     return fold_count_items(view, error);
 }

@@ -57,7 +57,8 @@ void run_view_close(struct run_view *view)
 static enum run_status view_status(const struct run_view *view)
 {
     enum run_status stored = view->source->stored_status;
-    bool is_moving = stored == RUN_RUNNING || (view->has_requests && stored == RUN_WAITING);
+    bool has_work = view->has_requests || view->source->has_stranded_visits;
+    bool is_moving = stored == RUN_RUNNING || (stored == RUN_WAITING && has_work);
     return !is_moving ? stored : view->has_executor ? RUN_RUNNING : RUN_INTERRUPTED;
 }
 

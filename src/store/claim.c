@@ -19,13 +19,17 @@ static int claim_open(const char *run_folder, struct error *error)
     return fd;
 }
 
-int claim_try(const char *run_folder)
+int claim_take_when_free(const char *run_folder)
 {
     int fd = claim_open(run_folder, NULL);
-    if (fd < 0 || lock_try(fd))
-        return fd;
-    close(fd);
-    return -1;
+    for (int waited_ms = 0; fd >= 0 && !lock_try(fd); waited_ms++) {
+        if (waited_ms == CLAIM_PATIENCE_MS) {
+            close(fd);
+            return -1;
+        }
+        poll(NULL, 0, 1);
+    }
+    return fd;
 }
 
 /* A lock without a door is held by someone who is arriving, leaving or tidying up. */
@@ -84,10 +88,11 @@ bool store_has_executor(const struct store *store)
 
 void store_tidy_abandoned(const struct store *store, void (*tidy)(const struct store *store))
 {
-    int fd = claim_try(store->folder);
+    int fd = claim_open(store->folder, NULL);
     if (fd < 0)
         return;
-    tidy(store);
+    if (lock_try(fd))
+        tidy(store);
     close(fd);
 }
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#define USUAL_SYNCING "PRAGMA synchronous = NORMAL"
 enum { BUSY_TIMEOUT_MS = 30000, TIDY_TIMEOUT_MS = 50 };
 
 static bool database_accept(struct database *database, int result)
@@ -27,9 +28,8 @@ void database_open(struct database *database, char *path, bool creates)
     sqlite3_busy_timeout(database->connection, BUSY_TIMEOUT_MS);
     /* A checkpoint outside the write lock could race with a commit. */
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    if (creates)
-        database_script(database, "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL");
-    database_script(database, "PRAGMA synchronous = NORMAL");
+    /* A new file has nothing to lose until database_sync, so its first commit waits for no disk. */
+    database_script(database, creates ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL" : USUAL_SYNCING);
 }
 
 void database_close(struct database *database, bool tidies)
@@ -136,6 +136,8 @@ bool database_end(struct database *database, struct error *error)
     database_run(database, "COMMIT", NO_VALUES);
     if (database->connection && !sqlite3_get_autocommit(database->connection))
         sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
+    if (database->is_new)
+        database_script(database, USUAL_SYNCING);
     database->is_writing = false;
     return database_check(database, error);
 }

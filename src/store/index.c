@@ -260,9 +260,11 @@ bool index_remove_run(const char *run_id, struct error *error)
 {
     char *folder = home_run_folder(run_id), *bell = home_path(BELL_FILE);
     char *database = path_join(folder, DATABASE_FILE);
-    int claim = claim_try(folder);
-    bool ok = claim >= 0 ? run_check_ended(run_id, error)
-                         : error_set(error, ERROR_CONFLICT, "run %s is in use, or gone", run_id);
+    bool ok = run_check_ended(run_id, error);
+    int claim = ok ? claim_take_when_free(folder) : -1;
+    /* It may have been resumed in between. */
+    ok = claim >= 0 ? run_check_ended(run_id, error)
+                    : error_set(error, ERROR_CONFLICT, "run %s is in use, or gone", run_id);
     if (ok)
         index_forget(run_id);
     /* The database goes first, so that no executor can take up what is left. */

@@ -38,8 +38,8 @@ void log_writer_free(struct log_writer *writer);
 void index_forget(const char *run_id);
 void index_remember(const struct run_header *header);
 
-/* Keeps executors out of a run until the descriptor is closed. -1 if one is in. */
-int claim_try(const char *run_folder);
+/* Keeps executors out of a run until the descriptor is closed. -1 if one does not leave soon. */
+int claim_take_when_free(const char *run_folder);
 
 /* Does nothing unless the prompt is open. */
 void store_close_prompt(struct store *store, int32_t number, enum prompt_outcome outcome,

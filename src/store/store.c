@@ -70,6 +70,7 @@ struct store *store_create(const struct run_header *header, struct error *error)
                         TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING),
                         INTEGER(header->is_try)));
     store->has_news = true;
+    text_list_give(&store->unsynced_files, path_folder(store->folder));
     return store;
 }
 

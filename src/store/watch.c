@@ -7,8 +7,9 @@
 #include "weir/os/files.h"
 #include "weir/store/home.h"
 
-/* A busy run changes thousands of times a second, and nobody looks more often than this. */
-enum { REST_MS = 15 };
+/* A busy run changes thousands of times a second, so a watch rests after each change. The rests
+ * start at nothing and grow, which lets the end of a short run be seen at once. */
+enum { LONGEST_REST_MS = 15, RINGS_PER_MS = 4 };
 
 struct signal {
     int fd;
@@ -20,6 +21,7 @@ struct store_watch {
     char *bell_path, *door_path; /* The home has no door. */
     struct signal bell, door;
     struct loop_timer *rest;
+    int rings;
     void (*changed)(void *context);
     void *context;
 };
@@ -65,8 +67,9 @@ static bool watch_listen(struct store_watch *watch, unsigned events, struct erro
 static void watch_on_ring(void *context, unsigned events UNUSED)
 {
     struct store_watch *watch = context;
+    watch->rings = MIN_OF(watch->rings + 1, LONGEST_REST_MS * RINGS_PER_MS);
     if (watch_listen(watch, 0, NULL))
-        watch->rest = loop_after(watch->loop, REST_MS, watch_on_rested, watch);
+        watch->rest = loop_after(watch->loop, watch->rings / RINGS_PER_MS, watch_on_rested, watch);
     watch->changed(watch->context);
 }
 
