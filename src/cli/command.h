@@ -16,11 +16,12 @@ enum exit_code {
     EXIT_DETACHED = 130,
 };
 
-/* The parser checks an option's choices, counts and durations; the rest guides completion. */
+/* The parser checks choices, and an option's counts and durations; the rest guides completion. */
 enum argument_type {
     ARGUMENT_TEXT,
     ARGUMENT_FILE,
     ARGUMENT_RUN,
+    ARGUMENT_ASKING_RUN, /* One with an open prompt. */
     ARGUMENT_NODE,
     ARGUMENT_COUNT, /* A whole number, from 0. */
     ARGUMENT_DURATION,
@@ -29,6 +30,7 @@ enum argument_type {
 struct operand {
     const char *name; /* Such as "FILE". */
     enum argument_type type;
+    const char *const *choices; /* NULL-ended, or NULL. */
     bool is_optional, repeats;
 };
 

@@ -26,6 +26,7 @@
     X(resume)                                                                                      \
     X(rerun)                                                                                       \
     X(cancel)                                                                                      \
+    X(completions)                                                                                 \
     X(schema)                                                                                      \
     X(prune)                                                                                       \
     X(mcp)

@@ -6,6 +6,7 @@
 #include "weir/client/control.h"
 #include "weir/client/report.h"
 
+#define ASKING_RUN_OPERAND .name = "RUN", .type = ARGUMENT_ASKING_RUN
 #define NODE_OPERAND .name = "NODE", .type = ARGUMENT_NODE, .is_optional = true
 #define PROMPT_OPTION .name = "prompt", .value_name = "ID", .help = "Only this prompt, such as p1"
 #define HOW_TO_CHOOSE                                                                              \
@@ -87,7 +88,7 @@ const struct command approve_command = {
     .summary = "Let a node pass its gate",
     .description = HOW_TO_CHOOSE,
     .examples = "weir approve k3x9q2\nweir approve k3x9q2 deploy -m \"Checked the changelog\"",
-    .operands = { { RUN_OPERAND }, { NODE_OPERAND } },
+    .operands = { { ASKING_RUN_OPERAND }, { NODE_OPERAND } },
     .options = gate_options,
     .run_on = approve_in,
 };
@@ -98,7 +99,7 @@ const struct command reject_command = {
     .summary = "Stop a node at its gate, or decline its question",
     .description = "The node's `on: rejected` edges get the note as their message. " HOW_TO_CHOOSE,
     .examples = "weir reject k3x9q2 deploy -m \"Not on a Friday\"",
-    .operands = { { RUN_OPERAND }, { NODE_OPERAND } },
+    .operands = { { ASKING_RUN_OPERAND }, { NODE_OPERAND } },
     .options = gate_options,
     .run_on = reject_in,
 };
@@ -109,7 +110,7 @@ const struct command answer_command = {
     .summary = "Answer a node's question",
     .description = "If the question has options, TEXT must be one of them. " HOW_TO_CHOOSE,
     .examples = "weir answer k3x9q2 \"Looks good\"\nweir answer k3x9q2 review ACCEPT",
-    .operands = { { RUN_OPERAND }, { NODE_OPERAND }, { .name = "TEXT" } },
+    .operands = { { ASKING_RUN_OPERAND }, { NODE_OPERAND }, { .name = "TEXT" } },
     .options = (const struct command_option[]){ { PROMPT_OPTION }, { JSON_OPTION }, { 0 } },
     .run_on = answer_in,
 };

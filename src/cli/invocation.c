@@ -39,6 +39,19 @@ static bool option_read_number(const struct command_option *option, const char *
     return text_to_integer(value, number) && *number >= 0 && *number <= INT32_MAX;
 }
 
+static bool choice_check(const char *dashes, const char *name, const char *const *choices,
+                         const char *value, struct error *error)
+{
+    if (!choices || text_index_in(value, choices) >= 0)
+        return true;
+    struct buffer list = { 0 };
+    for (const char *const *choice = choices; *choice; choice++)
+        buffer_format(&list, "%s%s", !list.size ? "" : choice[1] ? ", " : " or ", *choice);
+    error_set(error, ERROR_INVALID, "%s%s must be %s, not \"%s\"", dashes, name, list.bytes, value);
+    buffer_free(&list);
+    return false;
+}
+
 static bool option_check_value(const struct command_option *option, const char *value,
                                struct error *error)
 {
@@ -49,15 +62,7 @@ static bool option_check_value(const struct command_option *option, const char *
                          option->type == ARGUMENT_COUNT ? "a whole number"
                                                         : "a duration such as 30s, 2h or 7d",
                          value);
-    if (!option->choices || text_index_in(value, option->choices) >= 0)
-        return true;
-    struct buffer choices = { 0 };
-    for (const char *const *choice = option->choices; *choice; choice++)
-        buffer_format(&choices, "%s%s", !choices.size ? "" : choice[1] ? ", " : " or ", *choice);
-    error_set(error, ERROR_INVALID, "--%s takes %s, not \"%s\"", option->name, choices.bytes,
-              value);
-    buffer_free(&choices);
-    return false;
+    return choice_check("--", option->name, option->choices, value, error);
 }
 
 struct parser {
@@ -107,12 +112,15 @@ static bool parser_take_letters(struct parser *parser, const char *letters)
     return true;
 }
 
-static bool invocation_check_counts(const struct invocation *invocation, struct error *error)
+static bool invocation_check_whole(const struct invocation *invocation, struct error *error)
 {
     size_t count = invocation->operands.count, least = 0, most = 0;
     OPERAND_EACH (operand, invocation->command) {
         if (!operand->is_optional && ++least > count)
             return error_set(error, ERROR_INVALID, "%s is missing", operand->name);
+        if (most < count && !choice_check("", operand->name, operand->choices,
+                                          invocation->operands.items[most], error))
+            return false;
         most = operand->repeats ? SIZE_MAX : most + 1;
     }
     if (count > most)
@@ -145,7 +153,7 @@ bool invocation_parse(struct invocation *invocation, char *const *arguments, str
         else
             ok &= parser_take_letters(&parser, argument + 1);
     }
-    return ok && invocation_check_counts(invocation, error);
+    return ok && invocation_check_whole(invocation, error);
 }
 
 void invocation_free(struct invocation *invocation)

@@ -27,7 +27,8 @@ bool runs_list(struct arena *arena, struct run_entries *entries, struct error *e
         return false;
     VECTOR_EACH (entry, entries) {
         const struct run_header *run = &entry->header;
-        bool is_moving = run->status == RUN_RUNNING || (run->status == RUN_WAITING && !run->has_open_prompts);
+        bool is_moving =
+            run->status == RUN_RUNNING || (run->status == RUN_WAITING && !run->has_open_prompts);
         if (is_moving && entry->has_executor)
             entry->header.status = RUN_RUNNING;
         else if (is_moving)

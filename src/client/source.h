@@ -9,9 +9,9 @@ struct view_source {
     struct workflow *workflow;
     struct json *state;
     enum run_status stored_status;
-    bool is_abandoned; /* It has no executor, so nothing in it is running. */
+    bool is_abandoned;        /* It has no executor, so nothing in it is running. */
     bool has_stranded_visits; /* That left some in flight. */
-    bool has_resumed;  /* Since the last fold_finish. */
+    bool has_resumed;         /* Since the last fold_finish. */
     VECTOR(struct scope_view *) scopes_by_id;
     VECTOR(struct visit_view *) visits_by_id;
     VECTOR(struct visit_view *) live_fan_outs;

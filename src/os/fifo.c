@@ -82,7 +82,7 @@ int bell_listen(const char *path, struct error *error)
 /* A writer that comes and goes leaves a hang-up with every reader. */
 void bell_ring(const char *path)
 {
-    int fd = fifo_open(path, O_WRONLY);
+    int fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd >= 0)
         close(fd);
 }

@@ -29,7 +29,8 @@ void database_open(struct database *database, char *path, bool creates)
     /* A checkpoint outside the write lock could race with a commit. */
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     /* A new file has nothing to lose until database_sync, so its first commit waits for no disk. */
-    database_script(database, creates ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL" : USUAL_SYNCING);
+    database_script(database, creates ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"
+                                      : USUAL_SYNCING);
 }
 
 void database_close(struct database *database, bool tidies)
