@@ -73,25 +73,11 @@ static bool executor_begin(struct executor *executor, struct error *error)
     return executor->watchdog != NULL;
 }
 
-static bool store_has_requests(struct store *store, bool only_steering)
-{
-    struct arena arena = { 0 };
-    struct request_list requests = { 0 };
-    bool has_any = false;
-    store_read_requests(store, &arena, &requests, NULL);
-    VECTOR_EACH (request, &requests)
-        has_any |=
-            !only_steering || request->type == REQUEST_CANCEL || request->type == REQUEST_RESUME;
-    VECTOR_FREE(&requests);
-    arena_clear(&arena);
-    return has_any;
-}
-
 /* A request that came while the claim was still held woke nobody who will act on it. */
 static void executor_hand_over(struct executor *executor, bool only_steering)
 {
     store_release(executor->store);
-    if (store_has_requests(executor->store, only_steering))
+    if (run_has_requests(executor->store, only_steering))
         runner_wake(executor->store, NULL);
 }
 

@@ -16,6 +16,7 @@
 #include "weir/os/watchdog.h"
 #include "weir/runner/readiness.h"
 #include "weir/store/index.h"
+#include "weir/store/requests.h"
 
 #define REPORT_FD 3
 #define EXECUTOR_STDERR_FILE "executor.err"
@@ -218,11 +219,25 @@ bool runner_start(const struct run_request *request, struct run_id *id, struct e
                                                        : run_create(request, id, error);
 }
 
+bool run_has_requests(struct store *store, bool only_steering)
+{
+    struct arena arena = { 0 };
+    struct request_list requests = { 0 };
+    bool has_any = false;
+    store_read_requests(store, &arena, &requests, NULL);
+    VECTOR_EACH (request, &requests)
+        has_any |=
+            !only_steering || request->type == REQUEST_CANCEL || request->type == REQUEST_RESUME;
+    VECTOR_FREE(&requests);
+    arena_clear(&arena);
+    return has_any;
+}
+
 /* The caller has the run's store open, which a forked child could not use: hence the exec. */
 bool runner_wake(struct store *store, struct error *error)
 {
     struct channel channel;
-    if (store_wake(store))
+    if (store_wake(store) || !run_has_requests(store, false))
         return true;
     if (!channel_open(&channel, store_folder(store), error))
         return false;

@@ -82,8 +82,11 @@ bool store_request(struct store *store, const struct request *request, struct er
 {
     store_begin(store);
     bool is_in_time = !request->prompt || store_check_prompt(store, request->prompt, error);
-    if (is_in_time)
+    if (is_in_time) {
         request_insert(store, request);
+        /* The executor waits for this transaction, so dying just after it loses no wake-up. */
+        store_wake(store);
+    }
     return store_commit(store, error) && is_in_time && store_sync(store, error);
 }
 
