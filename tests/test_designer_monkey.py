@@ -22,9 +22,9 @@ edges:
   - {from: 内側, to: __end__, on: failure}
 """) + "start: build\ninputs:\n  size: number\n  kind: {options: [a, b]}\nvars: {A: b}\n"
 
-# Nothing here runs, saves, quits or leaves the designer.
-KEYS = [*"aAcwgWdyPHJKL=u/+-mT!><in jk.{$", "\x12", "\x18", "\x11", "\x15", "\x7f", "\x1f",
-        "\x1bOQ", "\x1b[Z", "\x1b[200~p\nq\x1b[201~", "数",
+# Nothing here runs, saves, discards, quits or leaves the designer.
+KEYS = [*"aAcwgWyPHJKL=u/+-mT!><in jk.{$", "\x12", "\x18", "\x11", "\x15", "\x7f", "\x1f",
+        "\x1bOQ", "\x1b[3~", "\x1b[Z", "\x1b[200~p\nq\x1b[201~", "数",
         *["\r", "\t", "\x1b\x1b[I", "\x1b[A", "\x1b[B", "\x1b[B", "\x1b[C", "\x1b[D"] * 3]
 
 
