@@ -302,3 +302,47 @@ def test_the_start_view_lists_workflows_examples_and_runs(weir, screen):
     ui.wait_for("untitled")
     ui.press("q")
     assert ui.wait_exit() == 0
+
+
+def test_an_example_runs_unsaved_and_brings_its_files_when_saved(weir, screen):
+    ui = screen()
+    ui.wait_for("Examples")
+    ui.type("/pipeline\r")
+    ui.wait_for("untitled", "✓ ready")
+    ui.command("run")
+    ui.wait_for("[2 Run]", "succeeded")
+    ui.command("export out.json")
+    ui.wait_for("Exported")
+    assert "steps.py" in json.loads(weir.read("out.json"))["files"]
+    ui.command("write mine.yaml")
+    ui.wait_for("Saved mine.yaml")
+    weir("run", "mine.yaml")
+
+
+def test_every_node_type_has_a_form(weir, screen):
+    ui = screen("flow.yaml", size=(140, 40))
+    ui.wait_for("add the first node")
+    ui.press("a")
+    count = int(re.search(r"(\d+)/\1", ui.wait_for("Add a node"))[1])
+    ui.press("Escape")
+    ui.wait_gone("Add a node")
+    for index in range(count):
+        ui.press("A", *["Down"] * index, "Enter", "BTab", "Enter", *["Down"] * 45, "C-c")
+    types = [node["type"] for node in saved(ui)["nodes"]]
+    assert len(set(types)) == count
+
+
+def test_find_zoom_and_the_list_of_problems(weir, screen):
+    nodes = [{"id": f"step{i}", "type": "passthrough"} for i in range(60)]
+    nodes[45] = {"id": "step45", "type": "shell", "config": {"run": "true", "rnu": 1}}
+    edges = [{"from": f"step{i}", "to": f"step{i + 1}"} for i in range(59)]
+    ui = screen(weir.write("flow.json", json.dumps({"nodes": nodes, "edges": edges}, indent=1)))
+    assert "step30" not in ui.wait_for("✗ 1 problem")
+    ui.type("/p30\r")
+    ui.wait_for("━ step30")
+    ui.press("-")
+    ui.wait_gone("pass on")
+    ui.press("+", "!", "Enter")
+    ui.wait_for("Node step45", "> rnu")
+    ui.press("C-x", "C-c")
+    ui.wait_for("✓ ready", "━ step45")

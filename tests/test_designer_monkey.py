@@ -22,6 +22,24 @@ edges:
   - {from: 内側, to: __end__, on: failure}
 """) + "start: build\ninputs:\n  size: number\n  kind: {options: [a, b]}\nvars: {A: b}\n"
 
+MISTAKEN = """\
+nme: x
+inputs: [a]
+start: {a: b}
+nodes:
+  - &first {id: twin, type: shel, gate: [1], config: 3}
+  - {id: twin, type: shell, config: {run: [a], env: a, stray: 1}}
+  - {<<: *first, id: merged}
+  - {type: shell}
+  - {id: untyped}
+  - plain
+edges:
+  - {from: twin, to: nowhere}
+  - {from: merged, to: untyped, when: '1 +', on: [x], set: 1}
+  - {to: twin}
+layout: {twin: x}
+"""
+
 # Nothing here runs, saves, discards, quits or leaves the designer.
 KEYS = [*"aAcwgWyPHJKL=u/+-mT!><in jk.{$", "\x12", "\x18", "\x11", "\x15", "\x7f", "\x1f",
         "\x1bOQ", "\x1b[3~", "\x1b[Z", "\x1b[200~p\nq\x1b[201~", "数",
@@ -35,11 +53,12 @@ def random_input(chance):
     return "\x1b[<0;%d;%dM\x1b[<32;%d;%dM\x1b[<0;%d;%dm" % (*press, *release, *release)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 3))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MONKEY_SEEDS", 4))))
 def test_random_input_undoes_to_the_original_bytes(weir, screen, seed):
     chance = random.Random(seed)
-    weir.write("config/weir/config.yaml", "keys: {quit: '', examples: '', command: F9}")
-    ui = screen(weir.write("flow.yaml", WORKFLOW), env={"XDG_CONFIG_HOME": weir.folder / "config"})
+    original = [WORKFLOW, MISTAKEN][seed % 2]
+    weir.write("config/weir/config.yaml", "keys: {quit: '', delete: Delete, command: F9}")
+    ui = screen(weir.write("flow.yaml", original), env={"XDG_CONFIG_HOME": weir.folder / "config"})
     ui.wait_for("1 Design")
     for _ in range(int(os.environ.get("MONKEY_STEPS", 60))):
         ui.type("".join(random_input(chance) for _ in range(chance.randint(1, 12))))
@@ -48,12 +67,13 @@ def test_random_input_undoes_to_the_original_bytes(weir, screen, seed):
             # Too high for a click to reach the bottom line.
             ui.resize(chance.choice([9, 30, 80, 140]), chance.choice([17, 24, 40]))
     ui.resize(80, 24)
-    ui.type("\x1b\x1b[I" * 12 + "u" * 2000)
+    # Out of every dialog, then out of any file that was begun as a subgraph.
+    ui.type("\x1b\x1b[I" * 12 + "d<d<d<d" + "u" * 2000)
     ui.wait_for("Nothing to undo")
     ui.press("F9")
     ui.type("write copy.yaml\r")
     ui.wait_for("Saved")
-    assert weir.read("copy.yaml") == WORKFLOW
+    assert weir.read("copy.yaml") == original
     ui.press("F9")
     ui.type("quit\r")
     assert ui.wait_exit() == 0

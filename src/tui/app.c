@@ -31,6 +31,11 @@ void *app_view(const struct app *app, enum view_id id)
     return app->views[id];
 }
 
+enum view_id app_previous_view(const struct app *app)
+{
+    return app->previous_view;
+}
+
 void app_quit(struct app *app)
 {
     app->is_quitting = true;
@@ -58,6 +63,7 @@ static bool view_show(struct app *app, enum view_id id, const struct view_target
         return false;
     if (id != app->view) {
         view_set_shown(app, false);
+        app->previous_view = app->view;
         app->view = id;
         view_set_shown(app, true);
     }

@@ -72,6 +72,8 @@ struct key_name app_key_for(const struct app *app, const char *action_name);
 
 /* target may be NULL. If the view cannot open it, says why and returns false. */
 bool app_show(struct app *app, enum view_id id, const struct view_target *target);
+/* The one shown before this one; VIEW_COUNT if there was none. */
+enum view_id app_previous_view(const struct app *app);
 /* The object that the view's create returned. */
 void *app_view(const struct app *app, enum view_id id);
 void app_quit(struct app *app);

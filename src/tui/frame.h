@@ -32,7 +32,7 @@ struct app {
     int64_t last_press_ms;
 
     void *views[VIEW_COUNT];
-    enum view_id view; /* VIEW_COUNT until one is shown. */
+    enum view_id view, previous_view; /* VIEW_COUNT until there is one. */
     VECTOR(struct layer) overlays, closed;
 
     struct header_text message;

@@ -157,6 +157,17 @@ static void start_find(void *context)
             picker_add(picker, entry->label, entry->detail);
 }
 
+static bool start_can_go_back(void *context)
+{
+    return app_previous_view(((struct start *)context)->app) != VIEW_COUNT;
+}
+
+static void start_go_back(void *context)
+{
+    struct app *app = ((struct start *)context)->app;
+    app_show(app, app_previous_view(app), NULL);
+}
+
 static void start_draw_row(void *context, size_t index, struct area row)
 {
     struct start *start = context;
@@ -232,6 +243,12 @@ static const struct action actions[] = {
       .hint = "find",
       .help = "Find one by name",
       .run = start_find },
+    { .name = "start-back",
+      .default_keys = "Esc",
+      .hint = "back",
+      .help = "Go back",
+      .is_enabled = start_can_go_back,
+      .run = start_go_back },
 };
 
 static const struct action_group start_actions = ACTION_GROUP("Start", actions);

@@ -177,7 +177,13 @@ static void pane_draw_minimap(struct graph_pane *pane, struct area area,
                               const struct painter *painter)
 {
     int width = MIN_OF(MINIMAP_WIDTH, area.width / 2), height = MIN_OF(MINIMAP_HEIGHT, area.height);
-    struct area box = area_part(area, area.width - width, area.height - height, width, height);
+    struct rect corner = { pane->scroll.x + area.width - width,
+                           pane->scroll.y + area.height - height, width, height };
+    if (pane->must_reveal)
+        pane->has_minimap_on_top = pane->node != NO_INDEX &&
+                                   rect_overlaps(corner, layout_node_box(pane->layout, pane->node));
+    struct area box = area_part(area, area.width - width,
+                                pane->has_minimap_on_top ? 0 : area.height - height, width, height);
     struct area inside = area_part(box, 1, 1, width - 2, height - 2);
     if (inside.width < 1 || inside.height < 1)
         return;
@@ -197,12 +203,12 @@ void graph_pane_draw(struct graph_pane *pane, struct area area)
         return;
     if (pane->must_reveal)
         pane_reveal(pane);
-    pane->must_reveal = false;
     const struct painter painter = { pane_node_look, pane_edge_look, pane };
     paint_graph(area, pane->layout, pane->scroll, &painter);
     paint_overflow(area, pane->layout, pane->scroll);
     if (pane->shows_minimap)
         pane_draw_minimap(pane, area, &painter);
+    pane->must_reveal = false;
 }
 
 static bool pane_has_nodes(void *context)
@@ -240,6 +246,7 @@ static void toggle_minimap(void *context)
 {
     struct graph_pane *pane = context;
     pane->shows_minimap = !pane->shows_minimap;
+    pane->must_reveal = true;
 }
 
 static void turn(void *context)

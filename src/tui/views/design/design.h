@@ -55,6 +55,7 @@ struct design {
     void (*after_saving)(struct design *design);
     size_t first_unsettled, saved_level;
     char *asked_path;
+    bool exports_dap;
     struct document *wanted;
     char *wanted_node;
 };
@@ -178,8 +179,9 @@ bool design_allow_quit(void *design);
 void design_quit_unsaved(void *design);
 
 /* export.c */
-void design_ask_export(void *design);
-void design_command_export(void *context, const char *arguments);
+void design_ask_export(void *context);
+void design_command_export(void *design, const char *arguments);
+void design_command_export_dap(void *design, const char *arguments);
 
 /* seek.c */
 void design_seek_node(void *design);
@@ -199,7 +201,7 @@ void design_command_run(void *design, const char *arguments);
 
 /* inspector.c */
 void inspector_draw(struct design *design, struct area area);
-/* What the node will do, key by key. Returns the row after it. */
+/* All that the node will do, key by key. Returns the row after it. */
 int inspector_draw_config(struct area area, int y, const struct node *node);
 const char *problem_symbol(enum glyph_set glyphs, const struct error *problem);
 /* Its symbol and message, wrapped or on one line. Returns the row after it. */

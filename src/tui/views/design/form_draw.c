@@ -6,7 +6,7 @@
 #include "form.h"
 
 #define FORM_WIDTH 72
-#define MOST_LABEL_WIDTH 22
+#define MOST_LABEL_WIDTH 30
 #define SPREAD_X 4
 #define SPREAD_ROWS 3
 #define SIDE_ROWS 10
@@ -170,7 +170,7 @@ static struct page page_new(struct form *form, int width, int height)
     VECTOR_EACH (row, &form->rows)
         if ((*row)->type != ROW_REMOVE)
             page.value_x = MAX_OF(page.value_x, row_indent(*row) + text_width((*row)->label) + 3);
-    page.value_x = MIN_OF(page.value_x, MIN_OF(MOST_LABEL_WIDTH, width / 2));
+    page.value_x = MIN_OF(page.value_x, MIN_OF(MOST_LABEL_WIDTH, width * 2 / 5));
     return page;
 }
 

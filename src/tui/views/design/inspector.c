@@ -7,7 +7,8 @@
 #include "weir/base/duration.h"
 #include "weir/format/yaml.h"
 
-#define LABEL_WIDTH 8
+#define LABEL_WIDTH 9
+#define BRIEF_ROWS 10
 
 const char *problem_symbol(enum glyph_set glyphs, const struct error *problem)
 {
@@ -46,7 +47,18 @@ static void value_write(struct buffer *out, const struct tree *value)
         yaml_write_flow(out, value);
 }
 
-static int setting_draw(struct area area, int y, const struct tree *setting)
+static void text_shorten(struct buffer *text, int width, enum glyph_set glyphs)
+{
+    size_t at = 0;
+    for (size_t row = 0, next; row < BRIEF_ROWS && at < text->size; row++, at += next)
+        bytes_wrap(text->bytes + at, text->size - at, MAX_OF(width, 2), &next);
+    if (at == text->size)
+        return;
+    buffer_truncate(text, at);
+    buffer_add_text(text, glyph_text(glyphs, GLYPH_ELLIPSIS));
+}
+
+static int setting_draw(struct area area, int y, const struct tree *setting, bool is_brief)
 {
     struct buffer text = { 0 };
     if (setting->type != TREE_MAP || !setting->count) {
@@ -59,6 +71,8 @@ static int setting_draw(struct area area, int y, const struct tree *setting)
             value_write(&text, member);
         }
     }
+    if (is_brief)
+        text_shorten(&text, area.width - 2, area.grid->glyphs);
     y = entry_draw(area, y, setting->key, buffer_text(&text));
     buffer_free(&text);
     return y;
@@ -69,13 +83,16 @@ static int settings_draw(struct area area, int y, const struct tree *map,
 {
     TREE_EACH (member, map)
         if (member->key && text_index_in(member->key, skipped) < 0)
-            y = setting_draw(area, y, member);
+            y = setting_draw(area, y, member, true);
     return y;
 }
 
 int inspector_draw_config(struct area area, int y, const struct node *node)
 {
-    return settings_draw(area, y, tree_get(node->source, "config"), KEYS(NULL));
+    TREE_EACH (member, tree_get(node->source, "config"))
+        if (member->key)
+            y = setting_draw(area, y, member, false);
+    return y;
 }
 
 static int title_draw(struct area area, int y, const char *title, const char *kind)
@@ -121,7 +138,7 @@ static int node_draw(struct design *design, struct area area, int y, const struc
     y = paragraph_draw(area, y, node->description, STYLE(ROLE_MUTED)) + 1;
     y = problems_draw(design, area, y, OWNER_NODE, node->index);
     int first = y;
-    y = inspector_draw_config(area, y, node);
+    y = settings_draw(area, y, tree_get(node->source, "config"), KEYS(NULL));
     y = settings_draw(area, y, node->source, KEYS("id", "type", "description", "config"));
     y = edges_draw(area, y + (y > first), node->in, true);
     y = edges_draw(area, y, node->out, false);

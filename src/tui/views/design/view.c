@@ -171,7 +171,7 @@ static void design_describe(void *self, struct header *header)
     enum glyph_set glyphs = app_glyphs(design->app);
     const struct document *top = design->levels.items[0].document;
     const char *path = document_path(top) ? document_path(top) : document_converted_from(top);
-    if (document_is_modified(design->document))
+    if (document_has_unsaved_work(design->document))
         buffer_format(&header->title.text, "%s ", glyph_text(glyphs, GLYPH_DOT));
     buffer_add_text(&header->title.text, path ? path_name(path) : "untitled");
     VECTOR_EACH (level, &design->levels)
