@@ -135,14 +135,36 @@ static bool request_check_trust(const struct run_request *request, struct error 
     return is_harmless;
 }
 
+/* The files that a workflow carries move into the run, and the inputs that name them follow. */
+static bool request_unpack(struct run_request *request, const char *folder, struct error *error)
+{
+    struct workflow *workflow = request->workflow;
+    const char *before = arena_format(workflow->arena, "%s/", workflow->folder);
+    if (!workflow->file_count)
+        return true;
+    if (!bundle_unpack(workflow, folder, error))
+        return false;
+    struct json *inputs = json_copy(request->inputs);
+    for (size_t i = 0; i < workflow->input_count; i++) {
+        const struct input *input = &workflow->inputs[i];
+        const char *path = json_get_text(inputs, input->name);
+        if (input->type == INPUT_FILE && path && text_starts_with(path, before))
+            json_set_text(
+                inputs, input->name,
+                arena_format(workflow->arena, "%s/%s", workflow->folder, path + strlen(before)));
+    }
+    request->inputs = json_in_arena(workflow->arena, inputs);
+    return true;
+}
+
 /* Runs in the forked child. A rerun opens the earlier run's store, and SQLite cannot do that safely
  * in a copy of a process that may have it open too: hence the exec. */
-static int executor_take_over(const struct run_request *request, struct run_id id,
-                              const char *folder)
+static int executor_take_over(const struct run_request *given, struct run_id id, const char *folder)
 {
+    struct run_request unpacked = *given, *request = &unpacked;
     struct error error = { 0 };
     char *files = path_join(folder, "bundle");
-    bool is_unpacked = bundle_unpack(request->workflow, files, &error);
+    bool is_unpacked = request_unpack(request, files, &error);
     free(files);
     if (is_unpacked && !request->earlier_run)
         return executor_run_new(request, id);

@@ -39,7 +39,6 @@
     X(ROLE_EDGE_SELECTED, "edge.selected")                                                         \
     X(ROLE_EDGE_TAKEN, "edge.taken")                                                               \
     X(ROLE_EDGE_UNTAKEN, "edge.untaken")                                                           \
-    X(ROLE_MINIMAP_VIEW, "minimap.view")                                                           \
     X(ROLE_JSON_KEY, "json.key")                                                                   \
     X(ROLE_JSON_TEXT, "json.text")                                                                 \
     X(ROLE_JSON_NUMBER, "json.number")                                                             \

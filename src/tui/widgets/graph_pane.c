@@ -127,6 +127,11 @@ static void pane_reveal_rect(struct graph_pane *pane, struct rect target)
 {
     struct rect view = pane_view(pane);
     view.width -= pane->shows_minimap ? MIN_OF(MINIMAP_WIDTH, view.width / 2) : 0;
+    /* After a leap, what lies around the target matters more than keeping the view still. */
+    if (!rect_overlaps(rect_grown(view, view.width / 2, view.height / 2), target)) {
+        view.x = target.x + (target.width - view.width) / 2;
+        view.y = target.y + (target.height - view.height) / 2;
+    }
     pane->scroll = layout_reveal(pane->layout, view, target);
 }
 
@@ -177,13 +182,7 @@ static void pane_draw_minimap(struct graph_pane *pane, struct area area,
                               const struct painter *painter)
 {
     int width = MIN_OF(MINIMAP_WIDTH, area.width / 2), height = MIN_OF(MINIMAP_HEIGHT, area.height);
-    struct rect corner = { pane->scroll.x + area.width - width,
-                           pane->scroll.y + area.height - height, width, height };
-    if (pane->must_reveal)
-        pane->has_minimap_on_top = pane->node != NO_INDEX &&
-                                   rect_overlaps(corner, layout_node_box(pane->layout, pane->node));
-    struct area box = area_part(area, area.width - width,
-                                pane->has_minimap_on_top ? 0 : area.height - height, width, height);
+    struct area box = area_part(area, area.width - width, area.height - height, width, height);
     struct area inside = area_part(box, 1, 1, width - 2, height - 2);
     if (inside.width < 1 || inside.height < 1)
         return;

@@ -27,7 +27,6 @@ struct graph_pane {
     struct layout *layout;
     char *node_id;
     bool is_stale, must_reveal, is_panning, has_panned;
-    bool has_minimap_on_top; /* Out of the selection's way. */
     struct point grip;
 };
 
