@@ -18,16 +18,50 @@ libweir_a_SOURCES = $(library_sources)
 nodist_libweir_a_SOURCES = embedded_files.c
 
 embedded_files.c: $(embedded_files) scripts/embed sources.am
-	$(AM_V_GEN)$(srcdir)/scripts/embed $(srcdir) $(embedded_files) >$@.tmp && mv $@.tmp $@
+	$(AM_V_GEN)$(srcdir)/scripts/embed $(srcdir) $(embedded_files) >$@
 
+man_MANS = weir.1 weir.5
+command_pages = docs/commands.md docs/keys.md
+file_pages = docs/workflow-file.md docs/nodes.md docs/expressions.md docs/scheduling.md
+
+weir.1: $(command_pages) scripts/make-man
+	$(AM_V_GEN)(cd $(srcdir) && scripts/make-man 1 'draw and run workflows' $(command_pages)) >$@
+weir.5: $(file_pages) scripts/make-man
+	$(AM_V_GEN)(cd $(srcdir) && scripts/make-man 5 'the workflow file' $(file_pages)) >$@
+
+dist_doc_DATA = README.md CHANGELOG.md
+manualdir = $(docdir)/docs
+dist_manual_DATA = $(manual_files)
+nobase_dist_pkgdata_DATA = $(shared_files)
+nobase_dist_pkgdata_SCRIPTS = $(shared_scripts)
+
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+fishdir = $(datadir)/fish/vendor_completions.d
+pkgdata_DATA = weir.schema.json
+bash_DATA = completions/weir
+zsh_DATA = completions/_weir
+fish_DATA = completions/weir.fish
+
+weir.schema.json: weir
+	$(AM_V_GEN)./weir schema >$@
+completions/weir: weir
+	$(AM_V_GEN)$(MKDIR_P) completions && ./weir completions bash >$@
+completions/_weir: weir
+	$(AM_V_GEN)$(MKDIR_P) completions && ./weir completions zsh >$@
+completions/weir.fish: weir
+	$(AM_V_GEN)$(MKDIR_P) completions && ./weir completions fish >$@
+
+check_PROGRAMS = scripts/reference
 if HAVE_CMOCKA
-check_PROGRAMS = $(unit_tests)
+check_PROGRAMS += $(unit_tests)
 TESTS = $(unit_tests)
 LDADD += $(CMOCKA_LIBS)
 endif
 
-.PHONY: unit-tests
-unit-tests: $(check_PROGRAMS)
+.DELETE_ON_ERROR:
+.PHONY: test-programs
+test-programs: $(check_PROGRAMS)
 
-CLEANFILES = embedded_files.c
-EXTRA_DIST = $(embedded_files) $(other_files) README.md
+CLEANFILES = embedded_files.c $(man_MANS) $(pkgdata_DATA) $(bash_DATA) $(zsh_DATA) $(fish_DATA)
+EXTRA_DIST = $(embedded_files) $(other_files)

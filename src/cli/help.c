@@ -39,6 +39,15 @@ void help_write_option(struct buffer *out, const struct command_option *option)
     write_spelling(out, option);
 }
 
+void help_write_meaning(struct buffer *out, const struct command_option *option)
+{
+    buffer_add_text(out, option->help);
+    for (const char *const *choice = option->choices; choice && *choice; choice++)
+        buffer_format(out, "%s%s", choice == option->choices ? ": " : ", ", *choice);
+    if (option->repeats)
+        buffer_add_text(out, " (may be repeated)");
+}
+
 /* The cursor is at the indent already. */
 static void print_wrapped(struct printer *printer, const char *text, int indent)
 {
@@ -58,11 +67,7 @@ static void print_option(struct printer *printer, const struct command_option *o
         print(printer, INK_PLAIN, "\n%*s", OPTION_COLUMN, "");
     else
         print(printer, INK_PLAIN, "%*s", OPTION_COLUMN - (int)label.size, "");
-    buffer_add_text(&help, option->help);
-    for (const char *const *choice = option->choices; choice && *choice; choice++)
-        buffer_format(&help, "%s%s", choice == option->choices ? ": " : ", ", *choice);
-    if (option->repeats)
-        buffer_add_text(&help, " (may be repeated)");
+    help_write_meaning(&help, option);
     print_wrapped(printer, help.bytes, OPTION_COLUMN);
     buffer_free(&help);
     buffer_free(&label);
