@@ -36,7 +36,10 @@ static void write_field_value(struct buffer *out, const struct field *field)
                              : field->type == FIELD_CODE   ? "code"
                                                            : field_type_name(field));
     for (size_t i = 0; field->type == FIELD_CHOICE && field->choices[i]; i++)
-        buffer_format(out, "%s`%s`", !i ? "" : field->choices[i + 1] ? ", " : " or ",
+        buffer_format(out, "%s`%s`",
+                      !i                      ? ""
+                      : field->choices[i + 1] ? ", "
+                                              : " or ",
                       field->choices[i]);
     if (field->required)
         buffer_add_text(out, "; required");
@@ -112,7 +115,8 @@ static void write_expr_help(struct buffer *out, const char *title,
     buffer_format(out, "| %s | Meaning |\n|---|---|\n", title);
     const struct expr_help *help;
     for (size_t i = 0; (help = help_at(i)); i++) {
-        char *usage = text_format(*help->parameters ? "`%s(%s)`" : "`%s%s`", help->name, help->parameters);
+        char *usage =
+            text_format(*help->parameters ? "`%s(%s)`" : "`%s%s`", help->name, help->parameters);
         buffer_add_text(out, "| ");
         write_cell(out, usage);
         buffer_add_byte(out, ' ');
