@@ -79,9 +79,9 @@ static void write_literal_run(struct buffer *out, const char *bytes, size_t size
 
 void template_write_literal(struct buffer *out, const char *text, bool keep_variables)
 {
-    /* These endings would join a tag that the caller appends. */
-    bool is_raw =
-        !template_is_plain(text) || text_ends_with(text, "{") || text_ends_with(text, "$$");
+    /* A { or $$ at the end would join a tag that the caller appends, as a $ would a variable. */
+    bool is_raw = !template_is_plain(text) || text_ends_with(text, "{") ||
+                  text_ends_with(text, "$$") || (keep_variables && strstr(text, "$${"));
     const char *run = text;
     buffer_add_text(out, is_raw ? "{% raw %}" : "");
     for (const char *at = text; *at; at++) {
@@ -93,7 +93,7 @@ void template_write_literal(struct buffer *out, const char *text, bool keep_vari
         write_literal_run(out, run, (size_t)(at - run));
         /* Parting the text in two keeps its end from being read with what follows. */
         if (may_end_raw || joins_dollar)
-            buffer_add_text(out, is_raw ? "{% endraw %}{% raw %}" : "{# #}");
+            buffer_add_text(out, "{% endraw %}{% raw %}");
         buffer_add(out, at, variable);
         run = at + variable;
         at += variable > 0 ? variable - 1 : 0;

@@ -8,7 +8,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
 static const char *any_variable(void *context UNUSED, const char *name)
 {
-    return name;
+    return *name == 'V' ? "é" : NULL;
 }
 
 static void check_literal(struct arena *arena, const struct json *value)

@@ -107,12 +107,15 @@ static void scan_arithmetic(struct scanner *scanner, struct word *word, const ch
     scan_closed(scanner, word, brackets, depth, ARITHMETIC);
 }
 
+/* An offset and a subscript are arithmetic, and ${!x} and ${x@P} read a value as code. */
 static void scan_parameter(struct scanner *scanner, struct word *word)
 {
-    const char *after = scanner->at;
+    const char *after = scanner->at + (*scanner->at == '#');
     while (isalnum((unsigned char)*after) || *after == '_')
         after++;
-    bool is_plain = *after == '}' || (*after == ':' && after[1] && strchr("-=+?", after[1]));
+    after += text_starts_with(after, "[@]") ? strlen("[@]") : 0;
+    after += *after == ':' && after[1] && strchr("-=+?", after[1]);
+    bool is_plain = *after && strchr("}-=+?#%/^,", *after) && after[strcspn(after, "}$`")] == '}';
     if (!is_plain)
         script_note_code(&scanner->verdict, false, "a ${ } expansion could run it as code");
     scan_closed(scanner, word, "{}", 1, "it stands within ${ }");
@@ -223,9 +226,27 @@ static struct script_word scan_operand(struct scanner *scanner, bool *has_quotes
     return scan_word(scanner, has_quotes);
 }
 
+static bool ends_document(const char *line, struct here_document document)
+{
+    line += document.strips_tabs ? strspn(line, "\t") : 0;
+    return strcspn(line, "\n") == strlen(document.delimiter) &&
+           text_starts_with(line, document.delimiter);
+}
+
+/* Whether the body, which starts on the next line, is all the author's own text. */
+static bool is_constant(const struct scanner *scanner, struct here_document document)
+{
+    const char *at = scanner->at + strcspn(scanner->at, "\n'\"\\");
+    if (*at != '\n' || scanner->pending.count > 0)
+        return false;
+    while (*at == '\n' && !ends_document(at + 1, document))
+        at += 1 + strcspn(at + 1, document.is_literal ? "\n\001" : "\n\001$`\\");
+    return *at == '\n';
+}
+
 /* A quoted delimiter would keep variables from being read, so it loses its quotes, and the body is
- * escaped instead. */
-static void scan_here_operator(struct scanner *scanner)
+ * escaped instead. Returns whether a value may get into the body. */
+static bool scan_here_operator(struct scanner *scanner)
 {
     struct here_document document = { .strips_tabs = accept(scanner, "-") };
     size_t start = scanner->out->size;
@@ -235,16 +256,16 @@ static void scan_here_operator(struct scanner *scanner)
         refuse(scanner, "a here-document has an unusual delimiter");
     buffer_truncate(scanner->out, start);
     buffer_format(scanner->out, "%s%s", *word.text == '-' ? " " : "", word.text);
+    bool may_vary = !is_constant(scanner, document);
     VECTOR_PUSH(&scanner->pending, document);
+    return may_vary;
 }
 
 static void scan_here_body(struct scanner *scanner, struct here_document document)
 {
     struct word word = { 0 };
     for (bool is_over = false; *scanner->at && !is_over;) {
-        const char *line = scanner->at + (document.strips_tabs ? strspn(scanner->at, "\t") : 0);
-        is_over = strcspn(line, "\n") == strlen(document.delimiter) &&
-                  text_starts_with(line, document.delimiter);
+        is_over = ends_document(scanner->at, document);
         if (!document.is_literal) {
             scan_expanding(scanner, &word, '\n');
             continue;
@@ -282,8 +303,9 @@ static void scan_redirection(struct scanner *scanner, struct script_command *com
         scan_operand(scanner, &has_quotes);
         command->reads_script_data = true;
     } else if (accept(scanner, "<<")) {
-        scan_here_operator(scanner);
-        command->reads_script_data = true;
+        bool is_stdin = scanner->out->size < 3 || !isdigit((unsigned char)scanner->at[-3]);
+        bool may_vary = scan_here_operator(scanner);
+        command->reads_script_data = may_vary || (command->reads_script_data && !is_stdin);
     } else if (accept(scanner, ">&") || accept(scanner, "<&")) {
         struct script_word target = scan_operand(scanner, &has_quotes);
         if (target.has_value || target.has_expansion)

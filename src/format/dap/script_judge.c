@@ -155,10 +155,13 @@ static void judge_programs(struct script_verdict *verdict, const struct script_c
                            size_t first)
 {
     static const char *const inert[] = { "echo", "printf", "git", "gh", "grep", "test", "[", NULL };
+    static const char *const launching_options[] = { "-exec", "-execdir", "-ok", NULL };
     static const char *const feeders[] = { "xargs", NULL };
     size_t end = is_one_of(&command->words.items[first], inert) ? first : command->words.count;
     for (size_t at = first; at < end; at++) {
         const struct script_word *word = &command->words.items[at];
+        if (text_index_in(word[at > 0 ? -1 : 0].text, launching_options) >= 0)
+            note_word(verdict, word, NULL);
         bool is_remote = is_one_of(word, remote_runners);
         bool is_interpreter =
             is_one_of(word, interpreters) && (at == first || *word->text != '.' || word->text[1]);

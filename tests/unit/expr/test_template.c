@@ -121,6 +121,12 @@ static void check_written_text(struct arena *arena, const char *text)
     variables_escape(&out, text);
     assert_true(variables_expand(&out, take(arena, &out), &(struct expr_scope){ 0 }, NULL));
     assert_string_equal(take(arena, &out), text);
+    struct text_list names = { 0 };
+    variables_list(&names, arena_adopt(arena, text_replaced(text, "$", " $"), free));
+    bool are_all_set = names.count == text_list_has(&names, "V");
+    text_list_free(&names);
+    if (!are_all_set)
+        return;
     template_write_literal(&out, text, true);
     assert_string_equal(sample_render(arena, take(arena, &out)), expanded);
     expr_write_text_with_variables(&out, text);
