@@ -47,7 +47,7 @@ void graph_pane_arrange(struct graph_pane *pane);
 
 /* Both scroll the selection into view. The first takes NO_INDEX. */
 void graph_pane_select_node(struct graph_pane *pane, size_t node);
-void graph_pane_select_edge(struct graph_pane *pane, size_t edge);
+void graph_pane_select_edge(struct graph_pane *pane, size_t index);
 /* NULL if there is none. With an edge selected, the first still gives its end. */
 const struct node *graph_pane_node(const struct graph_pane *pane);
 const struct edge *graph_pane_edge(const struct graph_pane *pane);

@@ -200,7 +200,7 @@ void design_ask_try(void *context);
 void design_command_run(void *design, const char *arguments);
 
 /* inspector.c */
-void inspector_draw(struct design *design, struct area area);
+void inspector_draw(struct design *design, struct area pane);
 /* All that the node will do, key by key. Returns the row after it. */
 int inspector_draw_config(struct area area, int y, const struct node *node);
 const char *problem_symbol(enum glyph_set glyphs, const struct error *problem);
