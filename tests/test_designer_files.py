@@ -103,3 +103,29 @@ def test_a_file_that_does_not_parse_is_mended_in_the_editor(weir, screen):
     ui.wait_for("This file does not load", "flow.yaml:")
     ui.press("e")
     ui.wait_for("$ echo built", "✓ ready")
+
+
+def test_a_disk_without_room_leaves_the_file_and_the_work(weir, screen):
+    original = PIPELINE + "# padding\n" * 500
+    weir.write("flow.yaml", original)
+    ui = screen(command="ulimit -f 2; exec weir flow.yaml")
+    ui.wait_for("✓ ready")
+    ui.command("set build run echo mine")
+    ui.wait_for("would not survive a crash")
+    ui.press("C-s")
+    ui.wait_for("Not saved", "$ echo mine")
+    assert weir.read("flow.yaml") == original
+    assert [path.name for path in weir.folder.iterdir()] == ["flow.yaml"]
+
+
+def test_the_editor_opens_the_file_that_holds_a_function(weir, screen):
+    weir.write("pack/steps.py", "old")
+    weir.write("new.py", "new")
+    ui = screen(weir.write("flow.yaml", """
+        nodes:
+          - {id: call, type: python-func, config: {callable_path: "pack.steps:go"}}
+        """), env={"EDITOR": "cp new.py"})
+    ui.wait_for("✓ ready")
+    ui.press("e", "q")
+    assert ui.wait_exit() == 0
+    assert weir.read("pack/steps.py") == "new"

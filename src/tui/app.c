@@ -201,6 +201,9 @@ static bool app_start(struct app *app, struct error *error)
     app->grid.glyphs = is_utf8 && !app->config->ascii ? GLYPHS_UNICODE : GLYPHS_ASCII;
 
     app_catch_terminal_signals(app, true);
+    /* A write that fails is an error to show, and no reason to lose the work. */
+    loop_on_signal(app->loop, SIGXFSZ, ignore_signal, NULL);
+    loop_on_signal(app->loop, SIGPIPE, ignore_signal, NULL);
     loop_on_signal(app->loop, SIGHUP, on_hang_up, app);
     loop_on_signal(app->loop, SIGTERM, on_terminate, app);
     loop_on_signal(app->loop, SIGWINCH, on_terminal_changed, app);

@@ -97,6 +97,9 @@ void app_notify(struct app *app, const char *text);
 /* To the clipboard, by OSC 52. */
 void app_copy(struct app *app, const char *bytes, size_t size);
 
+/* Lends the terminal to the user's editor, on a file of theirs. */
+void app_edit_file(struct app *app, const char *path);
+
 enum outside_program { PROGRAM_EDITOR, PROGRAM_PAGER };
 /* Lends the terminal to the user's $VISUAL or $EDITOR, or $PAGER, with the text in a private
  * temporary file that has this ending, and waits. An editor's result replaces the text. On failure

@@ -54,6 +54,8 @@ void app_read_input(void *context, unsigned events);
 /* Draws everything into the grid. */
 void app_compose(struct app *app);
 bool app_load_theme(struct app *app, const char *name, struct error *error);
+/* A handler that, unlike SIG_IGN, no child inherits. */
+void ignore_signal(void *context);
 /* As Ctrl-Z does in a shell. */
 void app_suspend(void *context);
 /* Starts or stops catching the signals that the terminal sends to its whole foreground group. */

@@ -56,15 +56,15 @@ static const char *variable_or(const char *name, const char *fallback)
     return text_is_blank(value) ? fallback : value;
 }
 
-static void ignore_signal(void *context UNUSED)
+void ignore_signal(void *context UNUSED)
 {
 }
 
 /* The user's setting is shell text, as it is for git; the path never is. */
-static bool program_run(struct app *app, const char *command, char *path, struct error *error)
+static bool program_run(struct app *app, const char *command, const char *path, struct error *error)
 {
     char *script = text_format("%s \"$1\"", command);
-    char *argv[] = { "sh", "-c", script, "sh", path, NULL };
+    char *argv[] = { "sh", "-c", script, "sh", (char *)path, NULL };
     terminal_release(app->terminal);
     /* Ctrl-Z stops weir together with the program, and Ctrl-C is for the program alone. */
     app_catch_terminal_signals(app, false);
@@ -85,6 +85,18 @@ static bool program_run(struct app *app, const char *command, char *path, struct
     return !status || error_set(error, ERROR_SYSTEM, "%s failed, so nothing was changed", command);
 }
 
+static const char *editor_command(void)
+{
+    return variable_or("VISUAL", variable_or("EDITOR", "vi"));
+}
+
+void app_edit_file(struct app *app, const char *path)
+{
+    struct error error = { 0 };
+    if (!program_run(app, editor_command(), path, &error))
+        app_report(app, &error);
+}
+
 static bool lend_file(struct app *app, enum outside_program program, char *path,
                       struct buffer *text, struct error *error)
 {
@@ -93,7 +105,7 @@ static bool lend_file(struct app *app, enum outside_program program, char *path,
     if (program == PROGRAM_PAGER)
         return program_run(app, variable_or("PAGER", "less -R"), path, error);
     struct buffer edited = { 0 };
-    bool ok = program_run(app, variable_or("VISUAL", variable_or("EDITOR", "vi")), path, error) &&
+    bool ok = program_run(app, editor_command(), path, error) &&
               file_read(path, LENT_TEXT_LIMIT, &edited, error);
     buffer_free(ok ? text : &edited);
     if (ok)

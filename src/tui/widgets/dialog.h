@@ -33,7 +33,7 @@ struct text_question {
     void *context;
 };
 /* Enter answers. A paste may bring line breaks, and Ctrl-O opens the text in $EDITOR. */
-void dialog_ask(struct app *app, const struct text_question *question);
+void dialog_ask(struct app *app, const struct text_question *wanted);
 
 /* Wrapped text that scrolls. */
 void dialog_show_text(struct app *app, const char *title, const char *text);

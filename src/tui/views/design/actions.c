@@ -1,7 +1,10 @@
 /* The designer's keys and commands, and those of their handlers that only choose what to open. */
+#include <string.h>
+
 #include "../../widgets/dialog.h"
 #include "design.h"
 #include "form.h"
+#include "weir/os/files.h"
 
 static bool has_edge(void *design)
 {
@@ -130,10 +133,35 @@ static void edit_file(void *context)
     buffer_free(&text);
 }
 
+/* The file in the workflow's folder that holds the node's script or function, or NULL. */
+static const char *node_code_file(struct design *design, const struct node *node)
+{
+    const struct workflow *workflow = design_workflow(design);
+    struct arena *scratch = app_scratch(design->app);
+    struct need_list needs = { .arena = scratch };
+    const char *found = NULL;
+    if (node->kind && node->kind->needs)
+        node->kind->needs(workflow, node, &needs);
+    VECTOR_EACH (need, &needs) {
+        if (found || !need->name || (need->type != NEED_FILE && need->type != NEED_CALLABLE))
+            continue;
+        const char *name = need->name;
+        if (need->type == NEED_CALLABLE) {
+            char *module = text_replaced(arena_copy(scratch, name, strcspn(name, ":")), ".", "/");
+            name = arena_format(scratch, "%s.py", module);
+            free(module);
+        }
+        const char *path = arena_adopt(scratch, path_join(workflow->folder, name), free);
+        found = file_exists(path) && path_is_inside(workflow->folder, path) ? path : NULL;
+    }
+    VECTOR_FREE(&needs);
+    return found;
+}
+
 static void edit_code(void *design)
 {
     if (design_has_node(design))
-        form_lend_code(design);
+        form_lend_code(design, node_code_file(design, design_node(design)));
     else if (has_edge(design))
         form_open(design, FORM_EDGE);
     else

@@ -135,6 +135,10 @@ static void offer_first_words(struct search *search, const char *before)
     } else if (text_ends_with(before, " is") || text_ends_with(before, " is not")) {
         offer_helps(search, expr_test_help);
     } else {
+        /* The result at hand is what a condition is most often about. */
+        for (const struct known_name *known = known_names; known->name; known++)
+            if (known->sites & search->site->site && !(known->sites & SITE_BEFORE))
+                offer(search, known->name, known->help);
         offer_known(search, known_names, true);
         if (!*before && search->site->site == SITE_EDGE)
             offer(search, "else", "No earlier condition of this node fired.");

@@ -187,7 +187,11 @@ static void form_accept_value(struct form *form)
     bool had_warned = form->has_warned;
     if (!form_may_leave(form))
         return;
-    form->has_warned = was_changed && form_row_has_mistake(form);
+    const struct form_row *row = form_row(form);
+    bool is_missing = row->field && row->field->required && !row->tree && !row->is_entry;
+    form->has_warned = is_missing || (was_changed && form_row_has_mistake(form));
+    if (is_missing && !had_warned)
+        app_say(form->design->app, ROLE_WARNING, "%s is required", row->label);
     if (form->has_warned && !had_warned) {
         completion_clear(&form->completion);
         return;
@@ -530,7 +534,7 @@ void form_open_condition(struct design *design, size_t edge)
     form_new(design, FORM_CONDITION)->returns_to_node = returns_to_node;
 }
 
-void form_lend_code(struct design *design)
+void form_lend_code(struct design *design, const char *file)
 {
     struct form *form = form_new(design, FORM_NODE);
     size_t best = NO_INDEX;
@@ -540,6 +544,11 @@ void form_lend_code(struct design *design)
             (row->field->is_multiline || row->field->type == FIELD_CODE) &&
             (best == NO_INDEX || (row->tree && !form->rows.items[best]->tree)))
             best = i;
+    }
+    if (file && (best == NO_INDEX || !form->rows.items[best]->tree)) {
+        form_discard(form);
+        app_edit_file(design->app, file);
+        return;
     }
     if (best == NO_INDEX)
         return;

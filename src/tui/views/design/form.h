@@ -67,8 +67,9 @@ struct form {
 /* On the selection, or the workflow. */
 void form_open(struct design *design, enum form_purpose purpose);
 void form_open_condition(struct design *design, size_t edge);
-/* Has the selected node's code edited in $EDITOR; without any, opens its form. */
-void form_lend_code(struct design *design);
+/* Has the selected node's code edited in $EDITOR, else file if that is not NULL; with neither,
+ * opens its form. */
+void form_lend_code(struct design *design, const char *file);
 
 /* Whether the canvas, not a form, edits this field: the nodes, the edges and the like. */
 bool field_is_structural(struct field_table table, const struct field *field);
