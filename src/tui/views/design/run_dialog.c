@@ -161,7 +161,7 @@ static void dialog_ask_trust(struct run_dialog *dialog)
     };
     static const struct dialog_option passing[] = { { 'y', "yes, run it" }, { 'n', "no" }, { 0 } };
     struct buffer text = { 0 };
-    buffer_add_text(&text, "With your rights, it will:\n");
+    buffer_add_text(&text, "This is what it would do, with your rights:\n");
     VECTOR_EACH (need, &dialog->launch.trust_needs)
         buffer_format(&text, "\n- %s", *need);
     dialog_choose(dialog->design->app, "Trust this workflow?", text.bytes,
