@@ -71,6 +71,7 @@ def test_a_bundle_holds_what_the_workflow_uses_and_says_what_it_requires(project
     assert bundle["workflow"]["vars"] == {"VERSION": "1.10"}
     assert bundle["requires"] == {
         "variables": ["GREETED"], "programs": ["bash", "python3", "tr"], "python": ["requests"]}
+    assert done.stdout == json.dumps(bundle, indent=2, ensure_ascii=False) + "\n"
     assert not done.stderr
 
 
@@ -266,3 +267,17 @@ def test_a_bundle_takes_its_subgraphs_only_from_itself(weir):
 def test_a_damaged_bundle_is_refused(weir, change, expected):
     weir.write("in.json", json.dumps({"format": "weir-bundle/1", "workflow": PLAIN, **change}))
     assert expected in weir("run", "in.json", exits=2).stderr
+
+
+def test_a_file_that_would_not_fit_is_named(plain_weir):
+    plain_weir.write("flow.json", json.dumps({**PLAIN, "include": ["big"]}))
+    with open(plain_weir.folder / "big", "wb") as file:
+        file.truncate(200 * 2**20)
+    said = plain_weir("export", "flow.json", exits=2).stderr
+    assert "with big the bundle would be larger than the limit of 256 MB" in said
+
+
+def test_importing_to_another_folder_takes_the_scripts_along(project):
+    project("import", "flow.yaml", "-o", "../moved/flow.yaml")
+    assert project("export", "../moved/flow.yaml").stdout == project("export", "flow.yaml").stdout
+    assert not (project.root / "moved/.env").exists()

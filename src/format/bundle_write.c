@@ -10,6 +10,7 @@
 #include "weir/base/hash.h"
 #include "weir/model/mentions.h"
 #include "weir/os/files.h"
+#include "yaml_write.h"
 
 #define BUNDLE_OPENING "{\n  \"format\": \"" BUNDLE_FORMAT "\""
 
@@ -19,7 +20,8 @@ struct packing {
     struct problems *problems;
     struct map with_vars; /* The names that some workflow's vars give a value. */
     struct text_list variables;
-    size_t node_count, file_size;
+    struct buffer *out;
+    size_t size_limit, node_count;
     bool is_past_limit;
 };
 
@@ -104,48 +106,59 @@ static struct json *pack_workflow(struct packing *packing, const struct workflow
     return packed;
 }
 
-static struct json *pack_file(const struct carried_file *file)
+/* Straight into the output, since a copy as JSON values would double what a large file takes. */
+static void write_file(struct packing *packing, const struct carried_file *file, bool is_first)
 {
-    struct json *packed = json_new_object();
-    if (utf8_valid_size(file->bytes, file->size) == file->size) {
-        json_add(packed, "text", json_new_bytes(file->bytes, file->size));
-    } else {
-        struct buffer encoded = { 0 };
-        base64_write(&encoded, file->bytes, file->size);
-        json_add(packed, "base64", json_new_text(encoded.bytes));
-        buffer_free(&encoded);
+    struct buffer *out = packing->out;
+    bool is_text = utf8_valid_size(file->bytes, file->size) == file->size;
+    if (out->size + (is_text ? file->size : file->size / 3 * 4) > packing->size_limit) {
+        refuse_size(packing, file->path);
+        return;
     }
-    if (file->is_executable)
-        json_set_boolean(packed, "executable", true);
-    return packed;
+    credential_search_file(packing->credentials, file);
+    buffer_add_text(out, is_first ? "\n    " : ",\n    ");
+    json_write_text(out, file->path, strlen(file->path));
+    if (is_text) {
+        buffer_add_text(out, ": {\n      \"text\": ");
+        json_write_text(out, file->bytes, file->size);
+    } else {
+        buffer_add_text(out, ": {\n      \"base64\": \"");
+        base64_write(out, file->bytes, file->size);
+        buffer_add_byte(out, '"');
+    }
+    buffer_add_text(out, file->is_executable ? ",\n      \"executable\": true\n    }" : "\n    }");
 }
 
-static struct json *pack_files(struct packing *packing)
+static void write_files(struct packing *packing)
 {
-    struct json *files = json_new_object();
-    VECTOR_EACH (path, &packing->contents.paths) {
+    buffer_add_text(packing->out, ",\n  \"files\": {");
+    size_t start = packing->out->size;
+    for (size_t i = 0; i < packing->contents.paths.count && !packing->is_past_limit; i++) {
+        const char *path = packing->contents.paths.items[i];
+        struct arena arena = { 0 };
         struct carried_file file;
         struct error error = { 0 };
-        if (packing->is_past_limit)
-            break;
-        if (!contents_read(&packing->contents, *path,
-                           BUNDLE_LIMIT - MIN_OF(packing->file_size, BUNDLE_LIMIT), &file,
-                           &error)) {
-            if (error.code == ERROR_LIMIT)
-                refuse_size(packing, *path);
-            else
-                problems_take(packing->problems, &error);
-            error_clear(&error);
-            continue;
-        }
         /* A glob may match the last export, which would then grow each time. */
-        if (text_starts_with(file.bytes, BUNDLE_OPENING))
-            continue;
-        packing->file_size += file.size;
-        credential_search_file(packing->credentials, &file);
-        json_add(files, *path, pack_file(&file));
+        if (contents_read(&packing->contents, &arena, path, BUNDLE_LIMIT, &file, &error) && !text_starts_with(file.bytes, BUNDLE_OPENING))
+            write_file(packing, &file, packing->out->size == start);
+        else if (error.code == ERROR_LIMIT)
+            refuse_size(packing, path);
+        else if (error.code)
+            problems_take(packing->problems, &error);
+        error_clear(&error);
+        arena_clear(&arena);
     }
-    return files;
+    buffer_add_text(packing->out, packing->out->size == start ? "}" : "\n  }");
+}
+
+/* Takes value over. */
+static void write_member(struct buffer *out, const char *key, struct json *value)
+{
+    char *text = json_print(value, JSON_INDENTED);
+    buffer_format(out, ",\n  \"%s\": ", key);
+    yaml_write_indented(out, text, 2);
+    free(text);
+    json_free(value);
 }
 
 static void note_variable(void *context, const struct mention *mention)
@@ -182,28 +195,23 @@ static struct json *pack_requirements(struct packing *packing)
 bool bundle_write(struct buffer *out, const struct workflow *root, struct problems *problems)
 {
     size_t start = out->size, error_count = problems_error_count(problems);
-    struct packing packing = { .problems = problems,
+    struct packing packing = { .out = out, .size_limit = start + BUNDLE_LIMIT, .problems = problems,
                                .credentials = credential_search_new(root, problems) };
     struct map checked = { 0 };
     contents_gather(&packing.contents, root);
     problems_copy(problems, &packing.contents.left_out, 0);
     credential_search_workflows(packing.credentials);
 
-    struct json *bundle = json_new_object();
-    json_set_text(bundle, "format", BUNDLE_FORMAT);
-    json_add(bundle, "workflow", pack_workflow(&packing, root, &checked));
-    json_add(bundle, "files", pack_files(&packing));
-    json_add(bundle, "requires", pack_requirements(&packing));
-    contents_free(&packing.contents);
-    if (problems_error_count(problems) == error_count) {
-        json_write(out, bundle, JSON_INDENTED);
-        buffer_add_byte(out, '\n');
-    }
-    json_free(bundle);
-    if (out->size - start > BUNDLE_LIMIT) {
+    buffer_add_text(out, BUNDLE_OPENING);
+    write_member(out, "workflow", pack_workflow(&packing, root, &checked));
+    write_files(&packing);
+    write_member(out, "requires", pack_requirements(&packing));
+    buffer_add_text(out, "\n}\n");
+    if (out->size > packing.size_limit)
+        refuse_size(&packing, "all its files");
+    if (problems_error_count(problems) > error_count)
         buffer_truncate(out, start);
-        refuse_size(&packing, "its files encoded");
-    }
+    contents_free(&packing.contents);
     credential_search_free(packing.credentials);
     map_free(&checked, NULL);
     map_free(&packing.with_vars, NULL);

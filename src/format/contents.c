@@ -244,7 +244,7 @@ static void follow_scripts(struct contents *contents)
         const char *path = map_key(entry), *ending = strrchr(path_name(path), '.');
         struct carried_file file;
         if ((ending && !text_equal(ending, ".py") && !text_equal(ending, ".sh")) ||
-            !contents_read(contents, path, SCRIPT_SEARCH_LIMIT, &file, NULL))
+            !contents_read(contents, &contents->arena, path, SCRIPT_SEARCH_LIMIT, &file, NULL))
             continue;
         const char *folder = arena_adopt(
             &contents->arena, path_folder(joined(contents, contents->root->folder, path)), free);
@@ -326,7 +326,7 @@ void contents_free(struct contents *contents)
     arena_clear(&contents->arena);
 }
 
-bool contents_read(struct contents *contents, const char *path, size_t limit,
+bool contents_read(struct contents *contents, struct arena *arena, const char *path, size_t limit,
                    struct carried_file *file, struct error *error)
 {
     const struct carried_file *carried = map_get(&contents->carried, path);
@@ -342,7 +342,7 @@ bool contents_read(struct contents *contents, const char *path, size_t limit,
                                    .size = bytes.size,
                                    .is_executable =
                                        stat(full_path, &status) == 0 && status.st_mode & S_IXUSR };
-    file->bytes = arena_adopt(&contents->arena, buffer_take(&bytes), free);
+    file->bytes = arena_adopt(arena, buffer_take(&bytes), free);
     return is_read;
 }
 

@@ -23,7 +23,7 @@ void contents_gather(struct contents *contents, const struct workflow *root);
 void contents_free(struct contents *contents);
 
 /* One of paths, with its bytes in the arena or the workflow's. */
-bool contents_read(struct contents *contents, const char *path, size_t limit,
+bool contents_read(struct contents *contents, struct arena *arena, const char *path, size_t limit,
                    struct carried_file *file, struct error *error);
 /* Whether the bundle holds what a workflow of it names by this path. */
 bool contents_hold(struct contents *contents, const struct workflow *workflow, const char *name);

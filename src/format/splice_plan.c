@@ -253,7 +253,7 @@ static bool must_replace(const struct plan *plan, const struct tree *old, const 
 {
     if (old->span.is_alias)
         return has_lost_anchor(plan, old) || !tree_equal(old, wanted);
-    if (old->type != wanted->type)
+    if (old->type != wanted->type || (old->span.has_idle_merge && plan->lost_anchors.count))
         return true;
     /* A | scalar takes in the blank lines, deep comments and last line break that come after it. */
     if (old->type == TREE_SCALAR)

@@ -67,8 +67,14 @@ static const char *syntax_hint(struct reader *reader)
     while (end < reader->size && reader->bytes[end] != '\n')
         end++;
     const char *line = reader->bytes + start, *problem = reader->parser.problem;
+    const char *previous = start > 1 ? memrchr(reader->bytes, '\n', start - 1) : NULL;
+    previous = previous ? previous : reader->bytes;
     if (byte_at(reader, offset) == '\t')
         return "; indent with spaces, not tabs";
+    if (memmem(previous, (size_t)(reader->bytes + end - previous), "\u00A0", 2))
+        return "; there is a no-break space here or on the line above, which YAML takes for a letter";
+    if (memmem(line, end - start, "```", 3))
+        return "; remove the Markdown fence";
     if (memmem(line, end - start, "{{", 2) || memmem(line, end - start, "${", 2) ||
         memmem(line, end - start, "{%", 2))
         return "; if the value holds {{ }} or ${ }, " QUOTE_HINT;
@@ -307,6 +313,7 @@ static void merge_keys(struct reader *reader, struct tree *map)
         previous = member;
     }
     struct tree *pair = tree_remove_after(map, before_pair);
+    size_t own_count = map->count;
     bool is_list = pair->type == TREE_LIST;
     for (struct tree *source = is_list ? pair->first : pair; source; source = source->next) {
         if (source->type == TREE_MAP)
@@ -317,6 +324,7 @@ static void merge_keys(struct reader *reader, struct tree *map)
             problems_add(reader->problems, ERROR_INVALID, source->pos,
                          "<< takes a map, or a list of maps");
     }
+    map->span.has_idle_merge = map->count == own_count;
     map_free(&keys, NULL);
 }
 

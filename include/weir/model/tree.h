@@ -23,6 +23,7 @@ struct tree_span {
     uint32_t anchor_at; /* For an alias or a merged member: the start of what it copies. */
     uint8_t style;      /* enum tree_style */
     bool has_anchor;
+    bool has_idle_merge; /* A map with a << pair that adds no member. */
     bool is_alias;  /* Written as *name; the spans of its members mean nothing. */
     bool is_merged; /* Came through <<, and has the span of that pair. */
 };

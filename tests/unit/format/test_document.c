@@ -117,6 +117,12 @@ TEST(aliases_follow_their_anchor_and_outlive_it)
                          "type: step\n  config:\n    run: y\n    count: 2\n");
 }
 
+TEST(a_merge_that_adds_nothing_goes_with_its_anchor)
+{
+    open_text("nodes:\n- &a {id: a, type: step}\n- {<<: *a, id: b, type: step}\n");
+    expect(delete("a"), "nodes:\n- {id: b, type: step}\n");
+}
+
 TEST(json_stays_json)
 {
     open_text("{\n  \"nodes\": [\n    {\n      \"id\": \"a\",\n      \"type\": \"step\"\n    }\n  "
@@ -216,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_node_goes_with_its_comments_edges_and_mentions),
         cmocka_unit_test(a_rename_follows_references_and_leaves_code_and_prose),
         cmocka_unit_test(aliases_follow_their_anchor_and_outlive_it),
+        cmocka_unit_test(a_merge_that_adds_nothing_goes_with_its_anchor),
         cmocka_unit_test(json_stays_json),
         cmocka_unit_test(short_forms_are_spelled_out_only_when_needed),
         cmocka_unit_test(typed_mistakes_are_refused_and_change_nothing),

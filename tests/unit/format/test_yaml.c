@@ -85,6 +85,8 @@ TEST(mistakes_are_explained_at_their_place)
         { "a: 1\nb: \x01\n", "f:2:4: invalid YAML: control characters" },
         { "a: \"\\0\"\n", "NUL" },
         { "a: 1\n---\nb: 2\n", "f:2:1: a second YAML document" },
+        { "a:\u00A0b\nc: 1\n", "no-break space" },
+        { "```yaml\na: 1\n```\n", "Markdown fence" },
         { "<<: 1\n", "<< takes a map" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
