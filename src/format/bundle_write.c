@@ -139,7 +139,8 @@ static void write_files(struct packing *packing)
         struct carried_file file;
         struct error error = { 0 };
         /* A glob may match the last export, which would then grow each time. */
-        if (contents_read(&packing->contents, &arena, path, BUNDLE_LIMIT, &file, &error) && !text_starts_with(file.bytes, BUNDLE_OPENING))
+        if (contents_read(&packing->contents, &arena, path, BUNDLE_LIMIT, &file, &error) &&
+            !text_starts_with(file.bytes, BUNDLE_OPENING))
             write_file(packing, &file, packing->out->size == start);
         else if (error.code == ERROR_LIMIT)
             refuse_size(packing, path);
@@ -195,7 +196,9 @@ static struct json *pack_requirements(struct packing *packing)
 bool bundle_write(struct buffer *out, const struct workflow *root, struct problems *problems)
 {
     size_t start = out->size, error_count = problems_error_count(problems);
-    struct packing packing = { .out = out, .size_limit = start + BUNDLE_LIMIT, .problems = problems,
+    struct packing packing = { .out = out,
+                               .size_limit = start + BUNDLE_LIMIT,
+                               .problems = problems,
                                .credentials = credential_search_new(root, problems) };
     struct map checked = { 0 };
     contents_gather(&packing.contents, root);

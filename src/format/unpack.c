@@ -134,7 +134,8 @@ static bool copy_own_files(struct unpacking *unpacking, const struct workflow *r
     bool is_done = true;
     VECTOR_EACH (path, &contents.paths) {
         struct carried_file file;
-        is_done = is_done && contents_read(&contents, &contents.arena, *path, BUNDLE_LIMIT, &file, error) &&
+        is_done = is_done &&
+                  contents_read(&contents, &contents.arena, *path, BUNDLE_LIMIT, &file, error) &&
                   unpack_file(unpacking, real_folder, &file, error);
     }
     contents_free(&contents);

@@ -72,7 +72,8 @@ static const char *syntax_hint(struct reader *reader)
     if (byte_at(reader, offset) == '\t')
         return "; indent with spaces, not tabs";
     if (memmem(previous, (size_t)(reader->bytes + end - previous), "\u00A0", 2))
-        return "; there is a no-break space here or on the line above, which YAML takes for a letter";
+        return "; there is a no-break space here or on the line above, which YAML takes for a "
+               "letter";
     if (memmem(line, end - start, "```", 3))
         return "; remove the Markdown fence";
     if (memmem(line, end - start, "{{", 2) || memmem(line, end - start, "${", 2) ||

@@ -24,8 +24,8 @@ struct tree_span {
     uint8_t style;      /* enum tree_style */
     bool has_anchor;
     bool has_idle_merge; /* A map with a << pair that adds no member. */
-    bool is_alias;  /* Written as *name; the spans of its members mean nothing. */
-    bool is_merged; /* Came through <<, and has the span of that pair. */
+    bool is_alias;       /* Written as *name; the spans of its members mean nothing. */
+    bool is_merged;      /* Came through <<, and has the span of that pair. */
 };
 
 struct tree {

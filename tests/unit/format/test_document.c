@@ -120,7 +120,7 @@ TEST(aliases_follow_their_anchor_and_outlive_it)
 TEST(a_merge_that_adds_nothing_goes_with_its_anchor)
 {
     open_text("nodes:\n- &a {id: a, type: step}\n- {<<: *a, id: b, type: step}\n");
-    expect(delete("a"), "nodes:\n- {id: b, type: step}\n");
+    expect(delete ("a"), "nodes:\n- {id: b, type: step}\n");
 }
 
 TEST(json_stays_json)

@@ -34,7 +34,8 @@ static void assert_file(const char *path, const char *expected)
     buffer_free(&text);
 }
 
-static void assert_save_refused(struct document *document, const char *path, bool overwrite, const char *reason)
+static void assert_save_refused(struct document *document, const char *path, bool overwrite,
+                                const char *reason)
 {
     struct error error = { 0 };
     assert_false(document_save(document, path, overwrite, &error));
@@ -66,8 +67,10 @@ TEST(an_outside_change_is_never_overwritten_unasked)
 
 TEST(a_bundle_is_saved_as_a_new_file_with_what_it_carries)
 {
-    write_text("b.json", "{\"format\": \"weir-bundle/1\", \"files\": {\"parts/s.yaml\": {\"text\": \"nodes: [{id: in, type: step}]\"}},"
-                         "\"workflow\": {\"nodes\": [{\"id\": \"s\", \"type\": \"subgraph\", \"config\": {\"path\": \"parts/s.yaml\"}}]}}");
+    write_text("b.json", "{\"format\": \"weir-bundle/1\", \"files\": {\"parts/s.yaml\": {\"text\": "
+                         "\"nodes: [{id: in, type: step}]\"}},"
+                         "\"workflow\": {\"nodes\": [{\"id\": \"s\", \"type\": \"subgraph\", "
+                         "\"config\": {\"path\": \"parts/s.yaml\"}}]}}");
     struct document *document = document_open("b.json", &test_options, NULL);
     assert_true(!document_path(document) && !document_problems(document)->count);
     assert_contains(document_root(document)->identity, "sha256:");
@@ -76,7 +79,8 @@ TEST(a_bundle_is_saved_as_a_new_file_with_what_it_carries)
     assert_save_refused(document, "b.yaml", false, "parts");
     assert_true(!file_exists("b.yaml") && unlink("parts") == 0);
     assert_true(document_save(document, "b.yaml", false, NULL) && !document_is_own(document));
-    assert_file("b.yaml", "nodes:\n  - id: s\n    type: subgraph\n    config:\n      path: parts/s.yaml\n");
+    assert_file("b.yaml",
+                "nodes:\n  - id: s\n    type: subgraph\n    config:\n      path: parts/s.yaml\n");
     assert_string_equal(document_root(document)->nodes[0].subgraph->nodes[0].id, "in");
     document_free(document);
 }
@@ -94,7 +98,8 @@ TEST(a_draft_comes_back_once_its_writer_is_gone)
     assert_true(document_restore_draft(second, "drafts"));
     assert_string_equal(document_root(second)->name, "unsaved");
     assert_save_refused(second, NULL, false, "changed outside");
-    assert_true(document_save(second, NULL, true, NULL) && document_write_draft(second, "drafts", NULL));
+    assert_true(document_save(second, NULL, true, NULL) &&
+                document_write_draft(second, "drafts", NULL));
     assert_int_equal(rmdir("drafts"), 0);
     document_free(second);
 }
