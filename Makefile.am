@@ -2,7 +2,7 @@ include $(srcdir)/sources.am
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/include $(LIBRARY_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
-	-Wvla -Wno-format-truncation
+	-Wvla -Wno-format-truncation -Wno-unknown-warning-option
 if WERROR
 AM_CFLAGS += -Werror
 endif
