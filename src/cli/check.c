@@ -27,8 +27,7 @@ static void check_print_verdict(const struct launch *launch, const char *path)
           workflow->edge_count == 1 ? "" : "s");
     if (launch_needs_trust(launch))
         print(&out, INK_YELLOW,
-              "It is not trusted yet, so none of its code was looked into. To run, it needs "
-              "`weir trust` for:\n");
+              "It is not trusted, so nothing was imported. It needs `weir trust` for:\n");
     printer_flush(&out);
     if (launch_needs_trust(launch))
         trust_needs_print(stdout, launch);

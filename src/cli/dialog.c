@@ -41,6 +41,11 @@ static void dialog_on_terminate(void *context)
     ((struct dialog *)context)->has_detached = true;
 }
 
+static void dialog_on_continue(void *context UNUSED)
+{
+    /* Back in the foreground, it may ask; ending the loop's turn is all that it takes. */
+}
+
 static void dialog_on_pause_over(void *context)
 {
     ((struct dialog *)context)->pause = NULL;
@@ -59,6 +64,7 @@ struct dialog *dialog_new(struct loop *loop, struct run_view *view, struct print
     dialog->input = loop_watch(loop, STDIN_FILENO, 0, dialog_on_input, dialog);
     loop_on_signal(loop, SIGINT, dialog_on_interrupt, dialog);
     loop_on_signal(loop, SIGTERM, dialog_on_terminate, dialog);
+    loop_on_signal(loop, SIGCONT, dialog_on_continue, NULL);
     return dialog;
 }
 

@@ -61,7 +61,8 @@ struct log_printer *log_printer_new(struct printer *out, const struct run_view *
     if (selection->node)
         run_log_filter(printer->log, printer_accepts, printer);
     for (size_t i = 0; out->is_terminal && i < view->workflow->node_count; i++) {
-        int width = text_width(view->workflow->nodes[i].id);
+        const struct node *node = &view->workflow->nodes[i];
+        int width = text_width(node->id) + (node->each ? (int)strlen("[99]") : 0);
         printer->prefix_width = CLAMP(width, printer->prefix_width, WIDEST_PREFIX);
     }
     log_printer_look(printer);
@@ -117,6 +118,8 @@ static void printer_make_prefix(struct log_printer *printer, struct task_id task
         return;
     char *path = printer_name_node(printer, task);
     char *name = item == NO_ITEM ? text_copy(path) : text_format("%s[%d]", path, (int)item);
+    if (printer->out->is_terminal)
+        printer->prefix_width = CLAMP(text_width(name), printer->prefix_width, WIDEST_PREFIX);
     bool is_padded = text_width(name) < printer->prefix_width;
     print_cell(&printer->prefix, INK_CYAN, name, is_padded ? printer->prefix_width : 0);
     print(&printer->prefix, INK_DIM, " %s ", glyph_text(printer->prefix.glyphs, GLYPH_VERTICAL));

@@ -130,7 +130,7 @@ bool inbox_list(struct arena *arena, struct inbox *inbox, struct error *error)
 static bool entry_is_prunable(const struct run_entry *entry, struct prune_rule rule)
 {
     if (entry->damage)
-        return rule.takes_damaged && !entry->is_too_new;
+        return rule.takes_damaged && entry->is_ruined;
     return run_status_is_final(entry->header.status) &&
            clock_wall_ms() - entry->header.status_ms >= rule.older_than_ms;
 }

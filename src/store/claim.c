@@ -63,16 +63,25 @@ bool store_claim(struct store *store, struct error *error)
     return true;
 }
 
+/* Needs the claim's lock, so that the next executor's word comes after this one. */
+static void store_tell_index(struct store *store, bool only_if_left_running)
+{
+    struct arena arena = { 0 };
+    struct run_header header;
+    if (store_read_header(store, &arena, &header, NULL) &&
+        (header.status == RUN_RUNNING || !only_if_left_running)) {
+        header.status = header.status == RUN_RUNNING ? RUN_INTERRUPTED : header.status;
+        index_remember(&header);
+    }
+    arena_clear(&arena);
+}
+
 void store_release(struct store *store)
 {
     if (store->claim_fd < 0)
         return;
-    struct arena arena = { 0 };
-    struct run_header header;
-    if (store->database.connection && store_sync(store, NULL) &&
-        store_read_header(store, &arena, &header, NULL))
-        index_remember(&header);
-    arena_clear(&arena);
+    if (store->database.connection && store_sync(store, NULL))
+        store_tell_index(store, false);
     log_writer_free(store->log);
     store->log = NULL;
     close(store->door_fd);
@@ -86,13 +95,15 @@ bool store_has_executor(const struct store *store)
     return door_has_owner(store->door_path);
 }
 
-void store_tidy_abandoned(const struct store *store, void (*tidy)(const struct store *store))
+void store_tidy_abandoned(struct store *store, void (*tidy)(const struct store *store))
 {
     int fd = claim_open(store->folder, NULL);
     if (fd < 0)
         return;
-    if (lock_try(fd))
+    if (lock_try(fd)) {
         tidy(store);
+        store_tell_index(store, true);
+    }
     close(fd);
 }
 

@@ -28,6 +28,8 @@ void database_open(struct database *database, char *path, bool creates)
     sqlite3_busy_timeout(database->connection, BUSY_TIMEOUT_MS);
     /* A checkpoint outside the write lock could race with a commit. */
     sqlite3_db_config(database->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    /* An answer that held a secret must not linger once it is erased. */
+    database_script(database, "PRAGMA secure_delete = ON");
     /* A new file has nothing to lose until database_sync, so its first commit waits for no disk. */
     database_script(database, creates ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"
                                       : USUAL_SYNCING);

@@ -154,7 +154,7 @@ static void listing_add_damaged(struct listing *listing, const char *run_id,
     struct run_entry entry = {
         .header = { .name = "", .started_ms = changed_ms, .status_ms = changed_ms },
         .damage = arena_text(listing->arena, cause->message),
-        .is_too_new = cause->code == ERROR_UNSUPPORTED,
+        .is_ruined = cause->code == ERROR_INVALID || cause->code == ERROR_NOT_FOUND,
     };
     entry.header.status = RUN_FAILED;
     memcpy(entry.header.id.text, run_id, sizeof entry.header.id.text);
@@ -237,6 +237,7 @@ bool index_list(struct arena *arena, struct run_entries *entries, struct error *
     return ok;
 }
 
+/* One that cannot be opened may go, as the caller knows better: on a full disk, none can be. */
 static bool run_check_ended(const char *run_id, struct error *error)
 {
     struct arena arena = { 0 };

@@ -7,7 +7,7 @@
 struct run_entry {
     struct run_header header;
     const char *damage; /* Why the run cannot be read, else NULL. Then only the id and time hold. */
-    bool is_too_new;    /* The damage is only that a newer weir stored it. */
+    bool is_ruined;     /* For good: not by a newer weir, a full disk or a lack of rights. */
     bool has_executor;
 };
 

@@ -50,8 +50,9 @@ bool store_claim(struct store *store, struct error *error);
 void store_release(struct store *store);
 /* Whether any process holds the claim. It disturbs nobody. */
 bool store_has_executor(const struct store *store);
-/* Calls tidy only if there is no executor, and keeps any from starting meanwhile. */
-void store_tidy_abandoned(const struct store *store, void (*tidy)(const struct store *store));
+/* Calls tidy only if there is no executor, and keeps any from starting meanwhile. If the run
+ * was left running, the index then lists it as interrupted. */
+void store_tidy_abandoned(struct store *store, void (*tidy)(const struct store *store));
 /* While claimed: becomes readable after store_wake, until store_drain_wake. */
 int store_wake_fd(const struct store *store);
 void store_drain_wake(struct store *store);
