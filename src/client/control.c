@@ -94,10 +94,17 @@ static bool view_store_request(const struct run_view *view, struct request reque
     return ok;
 }
 
+/* A live executor may have acted already and gone, and then no other is needed. */
+static bool view_deliver_requests(struct run_view *view, struct error *error)
+{
+    return run_view_refresh(view, error) &&
+           (!view->has_requests ||
+            (runner_wake(view->source->store, error) && run_view_refresh(view, error)));
+}
+
 static bool view_request(struct run_view *view, struct request request, struct error *error)
 {
-    return view_store_request(view, request, error) && runner_wake(view->source->store, error) &&
-           run_view_refresh(view, error);
+    return view_store_request(view, request, error) && view_deliver_requests(view, error);
 }
 
 /* Sets *text to the option that it means. */
@@ -150,8 +157,7 @@ bool run_decide(struct run_view *view, const struct prompt_view *prompt, enum de
     if (!view_store_request(view, request, error))
         return false;
     /* The decision stands even if no executor will start: the run then shows as interrupted. */
-    runner_wake(view->source->store, NULL);
-    run_view_refresh(view, NULL);
+    view_deliver_requests(view, NULL);
     return true;
 }
 
