@@ -22,13 +22,17 @@ static const struct edge *find_bypass(struct graph *graph, const struct node *no
     for (size_t i = 0; i < node->in.count && !node->join_is_stated; i++)
         if (is_plain(node->in.items[i]))
             VECTOR_PUSH(&plain, node->in.items[i]);
-    for (size_t i = 0; i < node->in.count && plain.count > 0 && !bypass; i++) {
+    /* Whatever is upstream of a source that was found harmless is harmless too. */
+    const struct node *harmless = NULL;
+    for (size_t i = node->in.count; i-- > 0 && plain.count > 0 && !bypass;) {
         const struct edge *edge = *conditional = node->in.items[i];
-        if (!edge->trigger || !has_condition(edge) || graph_closes_loop(graph, edge))
+        if (!edge->trigger || !has_condition(edge) || graph_closes_loop(graph, edge) ||
+            (harmless && graph_is_upstream(graph, edge->from, harmless)))
             continue;
         for (size_t j = 0; j < plain.count && !bypass; j++)
             if (!graph_is_upstream(graph, edge->from, plain.items[j]->from))
                 bypass = plain.items[j];
+        harmless = edge->from;
     }
     VECTOR_FREE(&plain);
     return bypass;

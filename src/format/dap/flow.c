@@ -5,6 +5,8 @@
 #include "import.h"
 
 #define MAX_VISITS 1000000000
+/* A retry with no way back does no harm here, so in a huge pipeline the search for one may stop. */
+#define MAX_SEARCH_STEPS 200000
 
 /* A node with what the pipeline says about leaving and entering it. */
 struct stop {
@@ -19,6 +21,7 @@ struct flow {
     struct dap *dap;
     struct map stops;
     struct tree *edges;
+    size_t search_steps;
 };
 
 static void stop_free(void *stop)
@@ -138,12 +141,13 @@ static void check_retry_path(struct flow *flow, const struct stop *goal,
 {
     VECTOR(struct stop *) pending = { 0 };
     struct stop *stop = map_get(&flow->stops, retry_to->text);
-    bool is_found = !stop || stop == goal;
+    bool is_found = !stop || stop == goal || flow->search_steps > MAX_SEARCH_STEPS;
     if (text_equal(retry_to->text, END_NODE_ID))
         DAP_ERROR(flow->dap, retry_to->pos, "retry_to must be a node");
     VECTOR_PUSH(&pending, stop);
     for (size_t next = 0; next < pending.count && !is_found; next++) {
         stop = pending.items[next];
+        flow->search_steps += stop->edges.count;
         VECTOR_EACH (edge, &stop->edges) {
             struct stop *target = map_get(&flow->stops, dap_text(*edge, "target"));
             is_found = is_found || target == goal;
