@@ -84,7 +84,7 @@ const struct user_config *user_config_load(struct arena *arena, struct problems 
     struct tree *tree = config_read_file(arena, path, problems);
     struct config_reading reading = { .table = { setting_fields, COUNT_OF(setting_fields) },
                                       .owner = "the settings",
-                                      .pos = { path, 1, 1 },
+                                      .pos = { path, 1, .column = 1 },
                                       .problems = problems };
     const struct json *values = json_in_arena(arena, config_read(&reading, tree));
     config->on_prompt = json_get_text(values, "on_prompt");

@@ -185,7 +185,7 @@ struct tree *json_read(struct arena *arena, const char *bytes, size_t size, cons
         .bytes = bytes,
         .size = size,
         .offset = utf8_bom_size(bytes, size),
-        .pos = { file, 1, 1 },
+        .pos = { file, 1, .column = 1 },
         .problems = problems,
     };
     struct tree *root = read_value(&reader, 0);
