@@ -38,12 +38,6 @@ struct field_place field_place_at(const struct document *document, struct owner 
     return place;
 }
 
-const struct field *document_field(const struct document *document, struct owner owner,
-                                   const char *const *keys)
-{
-    return field_place_at(document, owner, keys).field;
-}
-
 static bool is_lone_item(struct field_place place, const struct tree *tree)
 {
     return place.is_whole && place.field->shape == FIELD_LIST && !tree_is_null(tree) &&

@@ -68,9 +68,6 @@ struct owner {
 /* As written; NULL if absent. */
 const struct tree *document_get(const struct document *document, struct owner owner,
                                 const char *const *keys);
-/* The field that a path leads to or into; NULL if there is none. */
-const struct field *document_field(const struct document *document, struct owner owner,
-                                   const char *const *keys);
 /* Makes the maps on the way, and spells out a short form such as "gate: true". Of a map or list
  * that is there already, only the parts that differ are rewritten. Give a duration as text. */
 bool document_set(struct document *document, struct owner owner, const char *const *keys,
