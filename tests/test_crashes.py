@@ -4,9 +4,11 @@ WEIR_TEST_KILLS sets how many kills there are.
 """
 
 import collections
+import json
 import os
 import random
 import re
+import resource
 import signal
 import time
 
@@ -136,3 +138,28 @@ def test_no_kill_repeats_finished_work_or_changes_the_result(weir):
         for line in (work - calm_work).elements():
             trial.allowed_repeats[line.split()[0]] -= 1
         assert min(trial.allowed_repeats.values(), default=0) >= 0, work
+
+
+def run_with_small_disk(weir, flow):
+    """No file may grow past 400 KB."""
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
+
+    client = weir.spawn("run", weir.write("flow.yaml", flow), "--trust", "--json", preexec_fn=limit)
+    return json.loads(client.communicate()[0])
+
+
+def test_a_full_disk_interrupts_the_run_and_loses_nothing(weir):
+    run = run_with_small_disk(weir, """
+        nodes:
+          - {id: a, type: shell, each: range(150) | list, config: {run: echo $ITEM | tee -a ran}}
+        """)
+    assert run["status"] == "interrupted"
+    assert "the run cannot go on" in weir("logs", run["id"]).stdout
+    assert weir.json("resume", run["id"], "--retry", "a")["nodes"]["a"]["data"] == list(range(150))
+    assert len(weir.read("ran").split()) <= 151
+
+
+def test_an_output_that_cannot_be_stored_fails_its_node(weir):
+    run = run_with_small_disk(weir, "nodes: [{id: a, type: shell, config: {run: 'yes'}}]")
+    assert "cannot store the output" in run["error"]

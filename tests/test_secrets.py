@@ -122,3 +122,17 @@ def test_an_import_error_does_not_show_a_secret(weir):
     weir.write("flow.yaml", "nodes: [{id: a, type: python-func, config: {callable_path: steps:f}}]")
     done = weir("check", "flow.yaml", "--trust", env={"API_TOKEN": SECRET}, exits=2)
     assert "RuntimeError: ***" in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("word", ["python", "message", "output", "secrets", "changes"])
+def test_a_secret_that_is_one_of_weirs_own_words_breaks_nothing(weir, word):
+    weir.env["DB_PASSWORD"] = word
+    run = weir.run("""
+        nodes:
+          - {id: a, type: python, save: n, config: {code: print(1)}}
+          - {id: b, type: literal, gate: {message: Go}, config: {content: "{{ state.n + 1 }}"}}
+        edges: [{from: a, to: b, when: output == "1"}]
+        """, exits=3)
+    kill_executor(weir)
+    weir("approve", run["id"])
+    assert weir("wait", run["id"]).stdout.strip() == "2"

@@ -113,3 +113,20 @@ def test_items_come_on_stdin_and_in_item(weir):
     assert run["nodes"]["list"]["data"] == ["x y|x y", "7|7", '{"k":1}|{"k":1}']
     assert run["nodes"]["file"]["data"] == [{"name": "a,b", "n": "1"}, {"name": "c", "n": "2"}]
     assert run["nodes"]["none"]["data"] == []
+
+
+def test_a_subgraph_inherits_vars_and_may_have_its_own_workspace(weir):
+    weir.write("sub/inner.yaml", """
+        vars: {B: "inner-${A}"}
+        nodes: [{id: x, type: shell, config: {run: 'echo $A $B ${PWD##*/} $(ls $WEIR_WORKSPACE)'}}]
+        """)
+    run = weir.run("""
+        vars: {A: a, B: b}
+        nodes:
+          - {id: make, type: shell, config: {run: touch $WEIR_WORKSPACE/made}}
+          - {id: shared, type: subgraph, config: {path: sub/inner.yaml}}
+          - {id: own, type: subgraph, config: {path: sub/inner.yaml, workspace: own}}
+        edges: [{from: make, to: shared}, {from: make, to: own}]
+        """)
+    assert run["nodes"]["shared"]["output"] == "a inner-a sub made\n"
+    assert run["nodes"]["own"]["output"] == "a inner-a sub\n"

@@ -76,12 +76,16 @@ void mask_add(struct mask *mask, const char *name, const char *value)
     buffer_truncate(&quoted, quoted.size - 1);
     const char *escaped = quoted.bytes + 1;
     char *ascii = escape_non_ascii(escaped);
+    /* One that was read from a file may end in a newline, which is soon lost. */
+    char *trimmed = text_trimmed(value);
     char *slashed = text_replaced(ascii, "/", "\\/");
 
     mask_add_pattern(mask, LEAD, FORM_LEAD, "");
-    const char *const forms[] = { value, escaped, ascii, slashed };
+    const char *const forms[] = { value, escaped, ascii, slashed, trimmed };
     for (size_t i = 0; i < COUNT_OF(forms); i++)
-        mask_add_pattern(mask, forms[i], (char)('0' + i), name);
+        if (strlen(forms[i]) >= MASK_SHORTEST_SECRET)
+            mask_add_pattern(mask, forms[i], (char)('0' + i), name);
+    free(trimmed);
     free(slashed);
     free(ascii);
     buffer_free(&quoted);

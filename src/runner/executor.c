@@ -264,9 +264,7 @@ static void executor_act(struct executor *executor)
     executor_report(executor, &executor->refusal);
     VECTOR_EACH (effect, &executor->output.effects)
         executor_perform(executor, effect);
-    VECTOR_EACH (record, &executor->output.records)
-        if (record->type == RECORD_PROMPT_OPENED)
-            prompts_announce(executor, record);
+    prompts_announce(executor);
     sched_output_clear(&executor->output);
     executor->stored_count = 0;
 }

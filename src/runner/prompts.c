@@ -22,6 +22,7 @@ struct announcement {
 
 struct prompts {
     VECTOR(struct announcement *) announcements;
+    struct json *changed_files; /* Shared by the gates of one turn; else NULL. */
 };
 
 struct prompts *prompts_new(void)
@@ -113,6 +114,20 @@ static void shown_add_work(struct json *shown, struct executor *executor, struct
     json_free(expanded);
 }
 
+static const struct json *prompts_changed_files(struct executor *executor)
+{
+    struct prompts *prompts = executor->prompts;
+    if (prompts->changed_files)
+        return prompts->changed_files;
+    struct text_list paths = { 0 };
+    setup_list_changed_files(executor->setup.settings, executor->setup.workflow, &paths);
+    prompts->changed_files = json_new_array();
+    VECTOR_EACH (path, &paths)
+        json_append(prompts->changed_files, json_new_text(*path));
+    text_list_free(&paths);
+    return prompts->changed_files;
+}
+
 void prompts_describe_gate(struct executor *executor, struct record *record)
 {
     /* The step that opened the gate may have stopped the run, too. */
@@ -123,12 +138,7 @@ void prompts_describe_gate(struct executor *executor, struct record *record)
     const struct message_list *messages = sched_messages(executor->sched, record->task);
     if (messages && messages->count)
         json_set(shown, "input", shown_input(executor, messages));
-    struct text_list changed = { 0 };
-    setup_list_changed_files(executor->setup.settings, executor->setup.workflow, &changed);
-    struct json *paths = json_set(shown, "changed", json_new_array());
-    VECTOR_EACH (path, &changed)
-        json_append(paths, json_new_text(*path));
-    text_list_free(&changed);
+    json_set(shown, "changed", json_copy(prompts_changed_files(executor)));
 }
 
 static void announcement_on_output(void *context, int stream UNUSED, const char *bytes, size_t size)
@@ -179,7 +189,7 @@ static void announcement_add_env(struct text_list *env, struct executor *executo
     free(text);
 }
 
-void prompts_announce(struct executor *executor, const struct record *record)
+static void prompt_announce(struct executor *executor, const struct record *record)
 {
     const char *command = json_get_text(executor->setup.settings, "on_prompt");
     if (text_is_blank(command))
@@ -206,6 +216,15 @@ void prompts_announce(struct executor *executor, const struct record *record)
     }
     error_clear(&error);
     text_list_free(&env);
+}
+
+void prompts_announce(struct executor *executor)
+{
+    json_free(executor->prompts->changed_files);
+    executor->prompts->changed_files = NULL;
+    VECTOR_EACH (record, &executor->output.records)
+        if (record->type == RECORD_PROMPT_OPENED)
+            prompt_announce(executor, record);
 }
 
 void prompts_free(struct executor *executor)

@@ -9,5 +9,5 @@ void prompts_free(struct executor *executor);
 
 /* Adds "shown" to a gate's RECORD_PROMPT_OPENED: "command", "values", "input" and "changed". */
 void prompts_describe_gate(struct executor *executor, struct record *record);
-/* Runs on_prompt for a prompt that has been committed. */
-void prompts_announce(struct executor *executor, const struct record *record);
+/* Runs on_prompt for the prompts that this turn has committed. */
+void prompts_announce(struct executor *executor);

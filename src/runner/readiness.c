@@ -32,12 +32,11 @@ struct check {
 static void check_mention(void *context, const struct mention *mention)
 {
     struct check *check = context;
-    const struct json *var = json_get(mention->workflow->vars, mention->name);
     if (mention->is_optional ||
         environment_get(check->environment, mention->workflow, mention->name) ||
         map_put(&check->reported, mention->name, check))
         return;
-    if (var)
+    if (json_get(mention->workflow->vars, mention->name))
         problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
                      "the var %s refers to itself or to a variable that is not set", mention->name);
     else

@@ -121,11 +121,12 @@ void setup_create(struct setup *setup, const struct run_request *request)
                   request->only_node ? request->only_node : request->from_node);
 }
 
-static void hashes_add(struct json *hashes, const char *salt, const char *name, const char *value)
+static struct json *variable_hash(const char *salt, const char *name, const char *value)
 {
     char *salted = text_format("%s%s=%s", salt, name, value);
-    json_set(hashes, name, json_new_bytes(hash_bytes(salted, strlen(salted)).hex, 32));
+    struct json *hash = json_new_bytes(hash_bytes(salted, strlen(salted)).hex, 32);
     free(salted);
+    return hash;
 }
 
 static struct json *setup_hash_variables(struct setup *setup)
@@ -136,11 +137,11 @@ static struct json *setup_hash_variables(struct setup *setup)
     VECTOR_EACH (line, lines) {
         char *name = environment_line_name(*line);
         if (!variable_is_passing(name))
-            hashes_add(hashes, salt, name, *line + strlen(name) + 1);
+            json_add(hashes, name, variable_hash(salt, name, *line + strlen(name) + 1));
         free(name);
     }
     JSON_EACH (secret, setup->secrets)
-        hashes_add(hashes, salt, json_key(secret), json_text(secret, ""));
+        json_set(hashes, json_key(secret), variable_hash(salt, json_key(secret), json_text(secret, "")));
     return hashes;
 }
 
@@ -335,8 +336,11 @@ bool setup_list_changes(struct setup *setup, struct store *store, struct text_li
     if (!store_read_header(store, &setup->arena, &header, error))
         return false;
     struct json *now = setup_hash_variables(setup);
+    struct map now_by_name = { 0 };
+    JSON_EACH (hash, now)
+        map_put(&now_by_name, json_key(hash), hash);
     JSON_EACH (recorded, json_get(setup->settings, "variables")) {
-        const struct json *current = json_get(now, json_key(recorded));
+        const struct json *current = map_get(&now_by_name, json_key(recorded));
         if (!json_equal(current, recorded))
             text_list_give(sentences, text_format("%s %s.", json_key(recorded),
                                                   current ? "has changed" : "is no longer set"));
@@ -348,11 +352,12 @@ bool setup_list_changes(struct setup *setup, struct store *store, struct text_li
         text_list_add(sentences, "The machine has restarted, so the run's last moments may be "
                                  "missing from its record.");
     free(boot);
+    map_free(&now_by_name, NULL);
     json_free(now);
     return true;
 }
 
-bool runner_list_changes(struct store *store, const struct workflow *workflow UNUSED,
+bool runner_list_changes(struct store *store,
                          struct text_list *sentences, struct error *error)
 {
     struct setup setup = { 0 };

@@ -61,7 +61,7 @@ void step_env_build(struct hosted_task *hosted, const struct json *extra, struct
     struct json *variables = step_env_variables(hosted, error);
     json_set_text(variables, "WEIR_STATE_FILE", step_files_state(hosted, error));
     json_set_text(variables, "WEIR_INPUTS_FILE", step_files_inputs(hosted, error));
-    /* These tell of the folder that weir was started in; a shell sets them anew. */
+    /* These tell of the folder that weir was started in. */
     json_set(variables, "PWD", NULL);
     json_set(variables, "OLDPWD", NULL);
     environment_add_changes(variables, extra);

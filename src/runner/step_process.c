@@ -152,10 +152,11 @@ static void step_build_command(struct step_process *step, const struct task_proc
 }
 
 static void step_launch(struct step_process *step, const struct task_process *wanted,
-                        const struct text_list *argv, const struct text_list *env)
+                        const struct text_list *argv, struct text_list *env)
 {
     struct hosted_task *hosted = step->part->owner;
     char *folder = step_folder(hosted->task.workflow, hosted->task.config, wanted->default_folder);
+    text_list_give(env, text_format("PWD=%s", folder));
     struct process_options options = {
         .argv = (const char *const *)argv->items,
         .env = (const char *const *)env->items,

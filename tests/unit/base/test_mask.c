@@ -29,7 +29,8 @@ TEST(hides_the_longest_secret_and_ignores_short_ones)
     mask_add(&mask, "A", "hunter");
     mask_add(&mask, "B", "hunter22");
     mask_add(&mask, "C", "short");
-    assert_taken_text(applied(&mask, MASK_HIDE, "hunter22, hunter2, short"), "***, ***2, short");
+    mask_add(&mask, "D", "from-a-file\n");
+    assert_taken_text(applied(&mask, MASK_HIDE, "hunter22, hunter2, short, from-a-file"), "***, ***2, short, ***");
     mask_free(&mask);
 }
 
