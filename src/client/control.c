@@ -214,8 +214,7 @@ bool run_resume_doubts(struct run_view *view, struct resume_doubts *doubts, stru
     }
     text_list_sort_unique(&doubts->unknown_nodes);
     /* An executor that is still there keeps the variables that it started with. */
-    return view->has_executor ||
-           runner_list_changes(view->source->store, &doubts->changes, error);
+    return view->has_executor || runner_list_changes(view->source->store, &doubts->changes, error);
 }
 
 void resume_doubts_free(struct resume_doubts *doubts)

@@ -224,9 +224,7 @@ static void check_probes(struct check *check, const struct workflow *workflow)
 static void check_hide_secrets(struct check *check, const struct need_list *needs, size_t first)
 {
     struct json *secrets = secrets_find(check->environment, check->root, needs);
-    struct mask mask = { 0 };
-    JSON_EACH (secret, secrets)
-        mask_add(&mask, json_key(secret), json_text(secret, ""));
+    struct mask mask = secrets_mask(secrets);
     for (size_t i = first; i < check->problems->count; i++) {
         char *clear = check->problems->items[i].message;
         check->problems->items[i].message = text_masked(&mask, MASK_HIDE, clear);

@@ -4,16 +4,10 @@
 
 #include "weir/model/mentions.h"
 
-struct search {
-    struct environment *environment;
-    struct map names;
-};
-
-static void search_note(void *context, const struct mention *mention)
+static void names_note_secret(void *names, const struct mention *mention)
 {
-    struct search *search = context;
     if (mention->is_secret)
-        map_put(&search->names, mention->name, NULL);
+        map_put(names, mention->name, NULL);
 }
 
 static void secrets_add(struct json *secrets, const char *name, const char *value)
@@ -32,21 +26,29 @@ static void secrets_add(struct json *secrets, const char *name, const char *valu
 struct json *secrets_find(struct environment *environment, const struct workflow *root,
                           const struct need_list *needs)
 {
-    struct search search = { .environment = environment };
-    mentions_walk(root, needs, search_note, &search);
+    struct map names = { 0 };
+    mentions_walk(root, needs, names_note_secret, &names);
     struct json *secrets = json_new_object();
     for (size_t i = 0; i < root->all_count; i++) {
         const struct text_list *lines = environment_lines(environment, root->all[i]);
         /* Code can read any variable without naming it to weir, so the name's ending is enough. */
         VECTOR_EACH (line, lines) {
             char *name = environment_line_name(*line);
-            if (variable_name_is_secret(name) || map_has(&search.names, name))
+            if (variable_name_is_secret(name) || map_has(&names, name))
                 secrets_add(secrets, name, *line + strlen(name) + 1);
             free(name);
         }
     }
-    map_free(&search.names, NULL);
+    map_free(&names, NULL);
     return secrets;
+}
+
+struct mask secrets_mask(const struct json *secrets)
+{
+    struct mask mask = { 0 };
+    JSON_EACH (secret, secrets)
+        mask_add(&mask, json_key(secret), json_text(secret, ""));
+    return mask;
 }
 
 static struct payload *payload_masked(const struct mask *mask, enum mask_mode mode,
@@ -124,21 +126,6 @@ bool journal_read_restored(struct store *store, const struct mask *mask, record_
 {
     return store_read_records(store, 0, journal_take_record,
                               &(struct journal_reading){ mask, each, context }, error);
-}
-
-struct json *json_with_texts_cut(const struct mask *mask, const struct json *value)
-{
-    bool is_array = json_type(value) == JSON_ARRAY;
-    if (!is_array && json_type(value) != JSON_OBJECT)
-        return json_text(value, NULL) ? mask_apply_json(mask, MASK_CUT, value) : json_copy(value);
-    struct json *copy = is_array ? json_new_array() : json_new_object();
-    JSON_EACH (member, value) {
-        if (is_array)
-            json_append(copy, json_with_texts_cut(mask, member));
-        else
-            json_add(copy, json_key(member), json_with_texts_cut(mask, member));
-    }
-    return copy;
 }
 
 char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text)

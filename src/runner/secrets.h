@@ -11,6 +11,7 @@
  * variable's name, with a suffix if subgraphs give it several values. */
 struct json *secrets_find(struct environment *environment, const struct workflow *root,
                           const struct need_list *needs);
+struct mask secrets_mask(const struct json *secrets);
 
 /* Each result is the caller's, and each takes NULL. A payload in a file has been cut already. */
 struct payload *payload_cut(const struct mask *mask, struct payload *payload);
@@ -22,7 +23,5 @@ struct record record_masked(const struct mask *mask, enum mask_mode mode,
 /* Hands each stored record to each, with its secrets put back. */
 bool journal_read_restored(struct store *store, const struct mask *mask, record_fn *each,
                            void *context, struct error *error);
-/* A copy with secrets cut from its texts alone: keys and numbers may be weir's own. */
-struct json *json_with_texts_cut(const struct mask *mask, const struct json *value);
 /* For the caller to free. */
 char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text);

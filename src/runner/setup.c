@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "secrets.h"
+#include "stored_workflow.h"
 #include "weir/format/bundle.h"
 #include "weir/format/load.h"
 #include "weir/nodes/registry.h"
@@ -89,8 +90,7 @@ static void setup_adopt(struct setup *setup, struct workflow *workflow, const ch
     setup->needs.arena = &setup->arena;
     workflow_needs(workflow, &setup->needs);
     setup->secrets = secrets_find(setup->environment, workflow, &setup->needs);
-    JSON_EACH (secret, setup->secrets)
-        mask_add(&setup->mask, json_key(secret), json_text(secret, ""));
+    setup->mask = secrets_mask(setup->secrets);
 }
 
 void setup_free(struct setup *setup)
@@ -141,7 +141,8 @@ static struct json *setup_hash_variables(struct setup *setup)
         free(name);
     }
     JSON_EACH (secret, setup->secrets)
-        json_set(hashes, json_key(secret), variable_hash(salt, json_key(secret), json_text(secret, "")));
+        json_set(hashes, json_key(secret),
+                 variable_hash(salt, json_key(secret), json_text(secret, "")));
     return hashes;
 }
 
@@ -191,28 +192,9 @@ void setup_accept_changes(struct setup *setup, struct store *store)
     free(boot);
 }
 
-/* The snapshot is kept as a text, so that a large one is parsed only by its own loader. */
-static void setup_store_workflow(const struct setup *setup, struct store *store)
-{
-    struct buffer snapshot = { 0 };
-    snapshot_write(&snapshot, setup->workflow);
-    if (mask_touches(&setup->mask, MASK_CUT, snapshot.bytes, snapshot.size)) {
-        struct json *clear = json_parse_stored(snapshot.bytes, snapshot.size, NULL);
-        struct json *cut = json_with_texts_cut(&setup->mask, clear);
-        buffer_truncate(&snapshot, 0);
-        json_write(&snapshot, cut, JSON_COMPACT);
-        json_free(cut);
-        json_free(clear);
-    }
-    struct json *text = json_new_bytes(snapshot.bytes, snapshot.size);
-    store_put(store, "workflow", text);
-    json_free(text);
-    buffer_free(&snapshot);
-}
-
 void setup_store(struct setup *setup, struct store *store, const struct json *inputs)
 {
-    setup_store_workflow(setup, store);
+    stored_workflow_put(store, setup->workflow, setup->secrets);
     struct json *cut = mask_apply_json(&setup->mask, MASK_CUT, inputs);
     store_put(store, "inputs", cut);
     json_free(cut);
@@ -229,16 +211,10 @@ static struct json *document_read(struct store *store, const char *name, struct 
     return document;
 }
 
-static struct workflow *snapshot_read(const struct json *document, struct error *error)
-{
-    const char *text = json_text(document, "");
-    return document ? snapshot_load(text, strlen(text), &node_registry, error) : NULL;
-}
-
 struct workflow *runner_read_workflow(struct store *store, struct error *error)
 {
-    struct json *document = document_read(store, "workflow", error);
-    struct workflow *workflow = snapshot_read(document, error);
+    struct json *document = document_read(store, WORKFLOW_DOCUMENT, error);
+    struct workflow *workflow = stored_workflow_load(document, error);
     json_free(document);
     return workflow;
 }
@@ -289,20 +265,13 @@ static struct workflow *snapshot_read_restored(struct store *store, const struct
     json_free(shown);
     struct workflow *source = has_markers ? original_load(store) : NULL;
     if (!source)
-        source = snapshot_read(document, error);
+        source = stored_workflow_load(document, error);
     if (!source || !has_markers)
         return source;
 
     struct setup knowing = { .owns_workflow = true };
     setup_adopt(&knowing, source, lines);
-    const char *text = json_text(document, "");
-    struct json *cut = json_parse_stored(text, strlen(text), error);
-    struct json *clear = mask_apply_json(&knowing.mask, MASK_RESTORE, cut);
-    char *printed = json_print(clear, JSON_COMPACT);
-    struct workflow *workflow = snapshot_load(printed, strlen(printed), &node_registry, error);
-    free(printed);
-    json_free(clear);
-    json_free(cut);
+    struct workflow *workflow = stored_workflow_load_restored(document, &knowing.mask, error);
     setup_free(&knowing);
     return workflow;
 }
@@ -310,7 +279,7 @@ static struct workflow *snapshot_read_restored(struct store *store, const struct
 bool setup_restore(struct setup *setup, struct store *store, struct error *error)
 {
     setup->settings = document_read(store, "settings", error);
-    struct json *document = setup->settings ? document_read(store, "workflow", error) : NULL;
+    struct json *document = setup->settings ? document_read(store, WORKFLOW_DOCUMENT, error) : NULL;
     if (!document)
         return false;
     struct text_list lines = { 0 };
@@ -357,8 +326,7 @@ bool setup_list_changes(struct setup *setup, struct store *store, struct text_li
     return true;
 }
 
-bool runner_list_changes(struct store *store,
-                         struct text_list *sentences, struct error *error)
+bool runner_list_changes(struct store *store, struct text_list *sentences, struct error *error)
 {
     struct setup setup = { 0 };
     bool ok =

@@ -14,7 +14,8 @@ struct mask {
     VECTOR_OF(struct mask_pattern);
 };
 
-/* Covers the value as it is, trimmed, and as JSON escapes it. A value that is too short is ignored. */
+/* Covers the value as it is, trimmed, and as JSON escapes it. A value that is too short is ignored.
+ */
 void mask_add(struct mask *mask, const char *name, const char *value);
 void mask_free(struct mask *mask);
 

@@ -47,8 +47,7 @@ struct workflow *runner_read_workflow(struct store *store, struct error *error);
 struct json *runner_read_inputs(struct store *store, struct error *error);
 /* Adds a sentence for each variable that an executor started from here would find changed or
  * missing, and one if the machine has restarted in mid-run. */
-bool runner_list_changes(struct store *store,
-                         struct text_list *sentences, struct error *error);
+bool runner_list_changes(struct store *store, struct text_list *sentences, struct error *error);
 /* Adds the workflow's files that have changed, gone or appeared since the run began. */
 bool runner_list_changed_files(struct store *store, const struct workflow *workflow,
                                struct text_list *paths, struct error *error);

@@ -30,7 +30,8 @@ TEST(hides_the_longest_secret_and_ignores_short_ones)
     mask_add(&mask, "B", "hunter22");
     mask_add(&mask, "C", "short");
     mask_add(&mask, "D", "from-a-file\n");
-    assert_taken_text(applied(&mask, MASK_HIDE, "hunter22, hunter2, short, from-a-file"), "***, ***2, short, ***");
+    assert_taken_text(applied(&mask, MASK_HIDE, "hunter22, hunter2, short, from-a-file"),
+                      "***, ***2, short, ***");
     mask_free(&mask);
 }
 
