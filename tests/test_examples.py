@@ -1,5 +1,7 @@
 """The examples that need no model, run as their comments describe."""
 
+import pytest
+
 
 def start(weir, name, *args, exits):
     weir.copy_example(name)
@@ -47,3 +49,13 @@ def test_review_loop_takes_feedback_until_ok(weir):
         run = weir.json("wait", run["id"], exits=exits)
     assert run["output"].endswith("twice as fast\n- Dark mode\n")
     assert "linter" not in run["output"]
+
+
+@pytest.mark.parametrize("name, exits", [
+    ("release", 3), ("pipeline", 0), ("test-and-fix", 0), ("review-loop", 3)])
+def test_each_runs_as_a_bundle_in_an_empty_folder(weir, name, exits):
+    weir.copy_example(name)
+    empty = weir.root / "empty"
+    empty.mkdir()
+    weir("export", f"{name}.yaml", "-o", empty / "bundle.json")
+    weir("run", "bundle.json", "--trust", cwd=empty, exits=exits)

@@ -83,6 +83,6 @@ def test_100_mb_of_binary_output_reach_the_next_node_intact(weir):
           - {id: b, type: shell, config: {run: md5sum}}
           - {id: deaf, type: shell, config: {run: head -c1 >/dev/null}}
         edges: [{from: a, to: b}, {from: a, to: deaf}]
-        """, env={"API_TOKEN": "s3cr3t-value"})
+        """, "--quiet", env={"API_TOKEN": "s3cr3t-value"})
     assert run["nodes"]["b"]["output"].split()[0] == hashlib.md5(block * 100).hexdigest()
     assert "output_file" in run["nodes"]["a"]

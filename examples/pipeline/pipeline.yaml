@@ -5,6 +5,7 @@ description: Clean a CSV of orders and report revenue, with Python functions.
 inputs:
   orders: {type: file, default: orders.csv, description: "CSV with id, region, product, amount"}
   tolerance: {type: number, default: 0.2, description: Share of bad rows that needs no approval}
+include: [orders.csv]
 nodes:
   - id: load
     type: python-func

@@ -4,6 +4,7 @@ name: review-loop
 description: Revise a draft with a reviewer's feedback until it is accepted.
 inputs:
   changes: {type: file, default: changes.txt, description: One change a line}
+include: [changes.txt]
 state: {feedback: []}
 max_passes: 20
 nodes:

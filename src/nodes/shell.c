@@ -77,11 +77,12 @@ static void shell_needs(const struct workflow *workflow UNUSED, const struct nod
     const char *script = json_text(json_get(node->config, "run"), "");
     struct text_list argv = { 0 }, programs = { 0 }, files = { 0 };
     struct buffer what = { 0 };
-    shell_describe(node, &what);
+    code_describe(&what, script);
     if (command_build(&argv, node->config) || text_ends_with(argv.items[argv.count - 1], "sh"))
         shell_list_uses(script, &programs, &files);
-    need_add_at(needs, node, "run",
-                (struct need){ NEED_HOST_CODE, .name = arena_text(needs->arena, what.bytes) });
+    need_add_at(
+        needs, node, "run",
+        (struct need){ NEED_HOST_CODE, .name = arena_text(needs->arena, buffer_text(&what)) });
     need_add_at(needs, node, text_starts_with(script, "#!") ? "run" : "shell",
                 (struct need){ NEED_PROGRAM, .name = arena_text(needs->arena, argv.items[0]) });
     needs_add_guesses(needs, node, NEED_PROGRAM, &programs);

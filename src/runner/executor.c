@@ -4,10 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "alarms.h"
 #include "items.h"
 #include "launch.h"
 #include "prompts.h"
 #include "python_pool.h"
+#include "questions.h"
 #include "secrets.h"
 #include "step_files.h"
 #include "tasks.h"
@@ -131,7 +133,7 @@ static void executor_store_record(struct executor *executor, struct record *reco
         if (record->status == PROMPT_GATE)
             prompts_describe_gate(executor, record);
         else
-            tasks_note_question(executor, record->task, record->subject);
+            questions_note_prompt(executor, record->task, record->subject);
         break;
     case RECORD_RUN_STATUS:
         if (run_status_is_final(record->status))
@@ -250,10 +252,10 @@ static void executor_perform(struct executor *executor, struct effect *effect)
         items_collect(executor, effect);
         break;
     case EFFECT_WAKE:
-        tasks_wake_at(executor, effect->task, effect->time_ms);
+        alarms_add(executor, effect->task, effect->time_ms);
         break;
     case EFFECT_ANSWER:
-        tasks_answer(executor, effect->task, effect->prompt, effect->text);
+        questions_answer(executor, effect->task, effect->prompt, effect->text);
         break;
     }
 }

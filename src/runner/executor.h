@@ -34,6 +34,7 @@ struct executor {
 
     /* Each of these belongs to the file of its name. */
     struct tasks *tasks;
+    struct alarm *alarms;
     struct step_files *step_files;
     struct python_pool *python_pool;
     struct items *items;

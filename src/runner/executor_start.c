@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "alarms.h"
 #include "executor.h"
 #include "items.h"
 #include "launch.h"
@@ -96,6 +97,7 @@ static int executor_end(struct executor *executor, struct error *error)
     step_files_free(executor);
     python_pool_free(executor);
     tasks_free(executor);
+    alarms_free(executor);
     loop_free(executor->loop);
     return error->code ? 1 : 0;
 }

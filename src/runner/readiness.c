@@ -9,6 +9,7 @@
 #include "weir/model/config.h"
 #include "weir/model/mentions.h"
 #include "weir/os/files.h"
+#include "weir/services/launcher.h"
 #include "weir/services/python.h"
 
 /* The callables that one start of Python can check. */
@@ -189,6 +190,18 @@ static void check_need(struct check *check, const struct need *need)
         check_queue_import(check, need, name);
 }
 
+static void check_launchers(struct check *check, const struct workflow *workflow)
+{
+    for (size_t i = 0; i < workflow->node_count; i++) {
+        const struct node *node = &workflow->nodes[i];
+        struct error error = { 0 };
+        if (node->runs_on && !launcher_find(node->runs_on, &error)) {
+            error_place(&error, tree_get(node->source, "runs_on")->pos);
+            problems_take(check->problems, &error);
+        }
+    }
+}
+
 struct probe {
     struct check *check;
     const struct workflow *workflow;
@@ -259,6 +272,8 @@ void readiness_check(const struct workflow *workflow, bool is_trusted, struct pr
     VECTOR_EACH (need, &needs)
         if (!need->is_optional || need->type == NEED_UNSUPPORTED)
             check_need(&check, need);
+    for (size_t i = 0; i < workflow->all_count; i++)
+        check_launchers(&check, workflow->all[i]);
     MAP_EACH (entry, &check.import_groups)
         check_imports(&check, map_value(entry));
     if (is_trusted || workflow_needs_no_trust(workflow))

@@ -4,12 +4,12 @@
 
 #include "items.h"
 #include "python_pool.h"
+#include "questions.h"
 #include "step_env.h"
 #include "step_process.h"
 #include "weir/model/config.h"
 #include "weir/model/schema.h"
 #include "weir/nodes/edge_call.h"
-#include "weir/os/clock.h"
 #include "weir/store/log.h"
 #include "workspace.h"
 
@@ -18,18 +18,10 @@ struct service_instance {
     void *instance;
 };
 
-struct alarm {
-    struct executor *executor;
-    struct task_id id;
-    int64_t time_ms;
-    struct alarm *next, **link;
-};
-
 struct tasks {
     struct map running; /* By task_key; children are not in it. */
     VECTOR(struct part *) ended;
     VECTOR(struct service_instance) services;
-    struct alarm *alarms;
 };
 
 struct task_key {
@@ -53,12 +45,13 @@ struct tasks *tasks_new(void)
 void tasks_free(struct executor *executor)
 {
     struct tasks *tasks = executor->tasks;
-    for (struct alarm *alarm = tasks->alarms, *next; alarm; alarm = next) {
-        next = alarm->next;
-        free(alarm);
-    }
     VECTOR_FREE(&tasks->ended);
     free(tasks);
+}
+
+struct hosted_task *tasks_find(const struct executor *executor, struct task_id id)
+{
+    return map_get(&executor->tasks->running, task_key_of(id).text);
 }
 
 struct hosted_task *task_hosted(struct task *task)
@@ -259,7 +252,7 @@ void tasks_end_services(struct executor *executor)
 
 static void child_cancel(struct part *part)
 {
-    hosted_cancel(part->work);
+    hosted_cancel(part->child);
 }
 
 static void host_run_child(struct task *task, const struct node_kind *kind,
@@ -278,57 +271,8 @@ static void host_run_child(struct task *task, const struct node_kind *kind,
         message_list_add(&child->task.inputs, inputs->items[i]);
     child->as_part = part_new(task, done, context);
     child->as_part->cancel = child_cancel;
-    child->as_part->work = child;
+    child->as_part->child = child;
     kind->start(&child->task);
-}
-
-static void question_withdraw(struct part *part)
-{
-    part_fail(part, &(struct error){ .message = text_copy("the question was withdrawn") });
-}
-
-static void host_ask(struct task *task, const char *text, task_done_fn *done, void *context)
-{
-    part_new(task, done, context)->cancel = question_withdraw;
-    executor_post(task_hosted(task)->executor,
-                  (struct event){ .type = EVENT_TASK_ASKED, .task = task->id, .text = text });
-}
-
-/* The oldest open question with this number, of a task or of its children. */
-static struct part *question_find(const struct hosted_task *hosted, int32_t prompt)
-{
-    for (size_t i = 0; hosted && i < hosted->parts.count; i++) {
-        struct part *part = hosted->parts.items[i];
-        if (!part->is_over && part->cancel == child_cancel)
-            part = question_find(part->work, prompt);
-        if (part && !part->is_over && part->cancel == question_withdraw && part->prompt == prompt)
-            return part;
-    }
-    return NULL;
-}
-
-static struct hosted_task *tasks_find(const struct executor *executor, struct task_id id)
-{
-    return map_get(&executor->tasks->running, task_key_of(id).text);
-}
-
-void tasks_note_question(struct executor *executor, struct task_id id, int32_t prompt)
-{
-    struct part *question = question_find(tasks_find(executor, id), 0);
-    if (question)
-        question->prompt = prompt;
-}
-
-void tasks_answer(struct executor *executor, struct task_id id, int32_t prompt, const char *text)
-{
-    struct part *question = question_find(tasks_find(executor, id), prompt);
-    struct task_result result = TASK_RESULT_EMPTY;
-    if (question && text) {
-        message_list_add_text(&result.outputs, text, ROLE_USER);
-        part_end(question, &result);
-    } else if (question) {
-        question_withdraw(question);
-    }
 }
 
 static const struct task_host task_host = {
@@ -343,7 +287,7 @@ static const struct task_host task_host = {
     .run_process = step_process_run,
     .call_python = python_pool_call,
     .run_child = host_run_child,
-    .ask = host_ask,
+    .ask = questions_ask,
     .cancel_parts = host_cancel_parts,
 };
 
@@ -435,30 +379,4 @@ void tasks_cancel(struct executor *executor, struct task_id id)
 bool tasks_are_busy(const struct executor *executor)
 {
     return map_count(&executor->tasks->running) > 0 || items_are_busy(executor);
-}
-
-/* The loop's clock is not the wall clock, so the time is checked again. */
-static void alarm_ring(void *context)
-{
-    struct alarm *alarm = context;
-    int64_t early_ms = alarm->time_ms - clock_wall_ms();
-    if (early_ms > 0) {
-        loop_after(alarm->executor->loop, early_ms, alarm_ring, alarm);
-        return;
-    }
-    executor_post(alarm->executor, (struct event){ .type = EVENT_WAKE, .task = alarm->id });
-    *alarm->link = alarm->next;
-    if (alarm->next)
-        alarm->next->link = alarm->link;
-    free(alarm);
-}
-
-void tasks_wake_at(struct executor *executor, struct task_id id, int64_t time_ms)
-{
-    struct alarm *alarm = NEW(struct alarm), **first = &executor->tasks->alarms;
-    *alarm = (struct alarm){ executor, id, time_ms, .next = *first, .link = first };
-    if (*first)
-        (*first)->link = &alarm->next;
-    *first = alarm;
-    alarm_ring(alarm);
 }

@@ -22,6 +22,7 @@ struct part {
     struct hosted_task *owner;
     void (*cancel)(struct part *part); /* part_end must follow, at once or later. */
     void *work;
+    struct hosted_task *child; /* If the part is one. */
     task_done_fn *done;
     void *context;
     int32_t prompt; /* Of a question, once it is open. */
@@ -51,9 +52,8 @@ void tasks_run(struct executor *executor, const struct effect *effect,
 
 void tasks_start(struct executor *executor, const struct effect *effect);
 void tasks_cancel(struct executor *executor, struct task_id id);
-void tasks_wake_at(struct executor *executor, struct task_id id, int64_t time_ms);
-void tasks_note_question(struct executor *executor, struct task_id id, int32_t prompt);
-void tasks_answer(struct executor *executor, struct task_id id, int32_t prompt, const char *text);
+/* NULL unless it is running. */
+struct hosted_task *tasks_find(const struct executor *executor, struct task_id id);
 
 bool tasks_are_busy(const struct executor *executor);
 /* Whether parts have ended, and calling back their tasks. */

@@ -12,6 +12,8 @@ struct launcher {
                              const struct process_options *options, struct error *error);
 };
 
-/* As process_start, at the place that runs_on names; NULL means here. */
+/* The one for the place that runs_on names, where NULL means here. NULL if there is none. */
+const struct launcher *launcher_find(const struct json *runs_on, struct error *error);
+/* As process_start, at that place. */
 struct process *launcher_start(struct loop *loop, const struct json *runs_on,
                                const struct process_options *options, struct error *error);
