@@ -23,9 +23,12 @@ STEPS = """
         return {"extensions": {"seen": {"state": state, "config": config}}, "__audit": {"a": 1}}
 
     def count(state, config):
-        extensions = state["extensions"]
-        return {"trail": [*extensions.get("trail", []), config["name"]],
-                "steps": extensions.get("steps", 0) + 1}
+        with open("trail", "a+") as trail:
+            print(config["name"], file=trail)
+            trail.seek(0)
+            steps = len(trail.readlines())
+        assert steps not in config["bad_steps"]
+        return {"steps": steps, "final_status": "running"}
 
     def nothing(state, config):
         return None
@@ -160,25 +163,42 @@ def test_the_step_limit(weir):
     assert sum(visits(report).values()) == 50
 
 
-@pytest.mark.parametrize("seed", range(12))
+def walk(names, ways, retries, bad_steps):
+    """The nodes that DAP would run, and whether the run would fail."""
+    trail, attempts, failed, at = [], {}, False, names[0]
+    while at != END:
+        trail.append(at)
+        failed = len(trail) in bad_steps
+        retry = retries.get(at)
+        attempts[at] = attempts.get(at, 0) + 1 if failed else 0
+        if failed and retry:
+            at = retry["retry_to" if attempts[at] <= retry["max_retries"] else "on_failure"]
+        else:
+            at = next(target for target, step in ways[at]
+                      if (step == "failed" if failed else step in (len(trail), None)))
+    return trail, failed
+
+
+@pytest.mark.parametrize("seed", range(10))
 def test_random_pipelines_take_the_path_that_dap_would(weir, seed):
     """Edges go anywhere, so loops overlap and have several ways in."""
     choose = random.Random(seed)
     names = [f"n{number}" for number in range(6)]
-    ways = {name: [(choose.choice(names), choose.randrange(1, 16)) for _ in range(5)]
-            for name in names}
-    onward = dict(zip(names, [*names[1:], END]))
-    edges = []
-    for name in names:
-        edges += [(name, target, compare("extensions.steps", "==", step))
-                  for target, step in ways[name]]
-        edges.append((name, onward[name]))
-    trail, at = [], names[0]
-    while at != END:
-        trail.append(at)
-        at = next((target for target, step in ways[at] if step == len(trail)), onward[at])
-    value = bundle({name: function("count", name=name) for name in names}, edges)
-    assert dap.run(weir, value)["state"]["extensions"]["trail"] == trail
+    ways = {name: [(choose.choice(names), choose.randrange(1, 16)) for _ in range(3)]
+            + [(choose.choice([*names, END]), "failed"), (onward, None)]
+            for name, onward in zip(names, [*names[1:], END])}
+    retries = {name: {"max_retries": choose.randint(1, 2), "on_failure": choose.choice(names),
+                      "retry_to": choose.choice(names[:names.index(name) + 1])}
+               for name in choose.sample(names, 2)}
+    bad_steps = choose.sample(range(1, 16), 6)
+    tests = {None: None, "failed": FAILED}
+    edges = [(name, target, tests.get(step, compare("extensions.steps", "==", step)))
+             for name in names for target, step in ways[name]]
+    value = bundle({name: function("count", name=name, bad_steps=bad_steps) for name in names},
+                   edges, {name: {"retry": retry} for name, retry in retries.items()})
+    trail, failed = walk(names, ways, retries, bad_steps)
+    dap.run(weir, value, exits=int(failed))
+    assert weir.read("trail").split() == trail
 
 
 def gated(first=None, **defaults):
