@@ -57,8 +57,8 @@ def test_a_command_that_would_run_a_value_is_refused(weir):
 
 
 def test_a_plain_command_is_not_templated_and_reads_no_input(weir):
-    value = bundle({"a": bash("echo first"), "b": bash("cat; echo '{{ repo }}'")})
-    assert dap.run(weir, value)["output"] == "{{ repo }}\n"
+    value = bundle({"a": bash("echo first"), "b": bash("cat; echo '{{ state.repo }}'")})
+    assert dap.run(weir, value)["output"] == "{{ state.repo }}\n"
 
 
 @pytest.mark.parametrize("reply, keys, stored", [
@@ -177,6 +177,15 @@ def test_the_published_example(weir, shared):
     weir("approve", report["id"])
     assert weir.json("wait", report["id"])["state"]["extensions"] == {
         "greeting": "hello world", "loud": "HELLO WORLD"}
+
+
+def test_the_published_cortex_pipeline(weir, shared):
+    value = published(shared, "cortex-phase1")
+    for step in value["bundled_agents"].values():
+        module, name = step["runtime_config"]["callable_path"].split(":")
+        weir.write(module.replace(".", "/") + ".py", f"def {name}(state, config): return {{}}")
+    report = dap.run(weir, value, {"extensions": {"auto_approve_nodes": ["phase1_gate"]}})
+    assert len(visits(report)) == 11
 
 
 def test_the_published_github_pipeline(weir, shared):

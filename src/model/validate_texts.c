@@ -115,7 +115,8 @@ static void check_stray_tag(const struct walk *walk, const struct config_value *
         if (value->type == FIELD_CODE)
             report_tag_in_code(walk, value->field, expr, reference);
         else
-            problems_add(walk->checker->problems, ERROR_INVALID, pos,
+            problems_add(walk->checker->problems,
+                         value->type == FIELD_TEXT ? ERROR_INVALID : ERROR_WARNING, pos,
                          "%s is not a template, so this would be used as written%s",
                          value->field->key, value->type == FIELD_TEXT ? "; it takes ${NAME}" : "");
         break;
@@ -128,6 +129,8 @@ static void check_untemplated(const struct walk *walk, const struct config_value
                               const char *text)
 {
     struct source_pos pos = value->pos;
+    if (strstr(text, LITERAL_BRACES_MARK))
+        return;
     for (const char *at = text; *at; at++) {
         if (at[0] == '{' && (at[1] == '{' || at[1] == '%'))
             check_stray_tag(walk, value, at, pos);

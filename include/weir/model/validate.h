@@ -4,6 +4,9 @@
 
 #include "weir/model/workflow.h"
 
+/* Code that holds these words, as in a comment, may hold what looks like a template. */
+#define LITERAL_BRACES_MARK "weir: literal braces"
+
 /* Adds every problem and warning, the kinds' own included, for one workflow; subgraphs are not
  * entered. It parses the templates, expressions and patterns within each config and reports their
  * syntax errors; those of the parsed members of workflow, node and edge are the builder's. Takes a

@@ -154,6 +154,7 @@ static void write_bash(struct backend *backend)
             text_starts_with(script, "#!/usr/bin/env ") ? strlen("#!/usr/bin/env ") : 2;
         shell = arena_copy(arena, script + skipped, size - skipped);
         script += size + (script[size] == '\n');
+        script += text_starts_with(script, DAP_BRACES_LINE) ? strlen(DAP_BRACES_LINE) : 0;
     } else {
         script = arena_format(arena, "set -e%s\n%s",
                               text_equal(path_name(shell), "bash") ? " -o pipefail" : "", script);

@@ -71,8 +71,10 @@ static void translate_bash(const struct dap_step *step, struct tree *config)
     if (text_is_blank(script))
         script = step->is_tool ? arena_format(dap->arena, "exec %s", shell)
                                : dap_command(step, shell, config);
-    run->text = arena_format(dap->arena, "#!%s%s\n%s%s", strchr(shell, '/') ? "" : "/usr/bin/env ",
-                             shell, script, text_ends_with(script, "\n") ? "" : "\n");
+    bool has_braces = strstr(script, "{{") || strstr(script, "{%");
+    run->text = arena_format(
+        dap->arena, "#!%s%s\n%s%s%s", strchr(shell, '/') ? "" : "/usr/bin/env ", shell,
+        has_braces ? DAP_BRACES_LINE : "", script, text_ends_with(script, "\n") ? "" : "\n");
     set_timeout(step, config, "timeout_seconds");
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "weir/expr/syntax.h"
-#include "weir/model/workflow.h"
+#include "weir/model/validate.h"
 
 #define DAP_START "__start__"
 #define DAP_STATE_PARAM "__pipeline_state"
@@ -12,6 +12,7 @@
 #define DAP_NAME_LENGTH 200
 #define DAP_USER_TURN "Carry out the task that the system message describes."
 #define DAP_PYTHON_SPELLING "{% spelling python %}"
+#define DAP_BRACES_LINE "# " LITERAL_BRACES_MARK "\n"
 #define DAP_HAS_FAILED "state.final_status == \"failed\""
 #define DAP_HAS_SUCCEEDED "status == \"succeeded\""
 #define DAP_RESET_STATUS "\"running\" if " DAP_HAS_FAILED " else state.final_status"
