@@ -28,11 +28,18 @@ static struct node_view *visit_node_view(const struct visit_view *visit)
     return &visit->scope->nodes[visit->node->index];
 }
 
+/* A question or a subgraph runs nothing of its own, so it is never caught in flight. */
+static bool visit_runs_tasks(const struct visit_view *visit)
+{
+    return !visit->node->kind || visit->node->kind->mode == KIND_TASK;
+}
+
 static void visit_settle(const struct run_view *view, struct visit_view *visit)
 {
     bool is_open = visit->stored_status == NODE_RUNNING || visit->stored_status == NODE_PENDING;
     bool is_stranded = view->source->is_abandoned && visit->stored_status == NODE_RUNNING;
-    if (is_stranded && (visit->attempts_in_flight > 0 || visit->items.running > 0))
+    if (is_stranded && visit_runs_tasks(visit) &&
+        (visit->attempts_in_flight > 0 || visit->items.running > 0))
         visit->status = NODE_UNKNOWN;
     else if (is_open && visit->open_prompts)
         visit->status = NODE_WAITING;
@@ -137,13 +144,11 @@ static struct visit_view *fold_open_visit(struct run_view *view, const struct re
     return source->visits_by_id.items[id] = visit;
 }
 
-/* A question or a subgraph runs nothing of its own, so it is never caught in flight. */
 static void visit_start_attempt(struct visit_view *visit, const struct record *record)
 {
-    bool is_task = !visit->node->kind || visit->node->kind->mode == KIND_TASK;
     visit->stored_status = NODE_RUNNING;
     visit->attempts = MAX_OF(visit->attempts, record->task.attempt);
-    visit->attempts_in_flight += is_task && record->task.attempt > 0;
+    visit->attempts_in_flight += visit_runs_tasks(visit) && record->task.attempt > 0;
 }
 
 static void visit_add_spending(struct run_view *view, struct visit_view *visit,
@@ -298,6 +303,9 @@ static void fold_into_visit(struct run_view *view, struct visit_view *visit,
         break;
     case RECORD_ATTEMPT_ENDED:
         visit->attempts_in_flight--;
+        visit_add_spending(view, visit, record->detail);
+        break;
+    case RECORD_ITEM_SPENT:
         visit_add_spending(view, visit, record->detail);
         break;
     case RECORD_VISIT_ENDED:

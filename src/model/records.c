@@ -1,5 +1,9 @@
 #include "weir/model/records.h"
 
+#include <string.h>
+
+#include "weir/base/text.h"
+
 const char *run_status_name(enum run_status status)
 {
     static const char *const names[] = {
@@ -25,6 +29,11 @@ const char *node_status_name(enum node_status status)
 bool run_status_is_final(enum run_status status)
 {
     return status >= RUN_SUCCEEDED;
+}
+
+bool node_path_covers(const char *outer, const char *path)
+{
+    return text_starts_with(path, outer) && strchr("/", path[strlen(outer)]);
 }
 
 void task_result_clear(struct task_result *result)

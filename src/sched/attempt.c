@@ -291,8 +291,6 @@ void attempt_apply_ended(struct sched *sched, const struct record *record)
     if (!attempt || attempt->child_scope)
         return;
     budget_add_usage(visit->scope, record->detail);
-    if (record->type == RECORD_ITEM_ENDED && visit->fanout)
-        usage_add(&visit->fanout->usage, record->detail);
     attempt->retry_at_ms = json_integer(json_get(record->detail, "retry_at_ms"), 0);
     if (attempt->retry_at_ms) {
         attempt_set_phase(attempt, ATTEMPT_DELAYED);

@@ -137,6 +137,14 @@ static struct json *json_take(struct json **slot)
     return value;
 }
 
+static void record_set_usage(struct record *record, const struct usage *usage)
+{
+    detail_set_count(record, "input_tokens", usage->input_tokens);
+    detail_set_count(record, "output_tokens", usage->output_tokens);
+    if (usage->cost_usd > 0)
+        detail_set(record, "cost_usd", json_new_double(usage->cost_usd));
+}
+
 void outcome_emit(struct visit *visit, struct outcome *outcome, struct record record)
 {
     struct sched *sched = visit->scope->sched;
@@ -159,10 +167,12 @@ void outcome_emit(struct visit *visit, struct outcome *outcome, struct record re
     detail_set(&record, "audit", json_take(&outcome->audit));
     detail_set_flag(&record, "reused", outcome->is_reused);
     detail_set_count(&record, "retry_at_ms", outcome->retry_at_ms);
-    detail_set_count(&record, "input_tokens", outcome->usage.input_tokens);
-    detail_set_count(&record, "output_tokens", outcome->usage.output_tokens);
-    if (outcome->usage.cost_usd > 0)
-        detail_set(&record, "cost_usd", json_new_double(outcome->usage.cost_usd));
+    struct record spent = { .type = RECORD_ITEM_SPENT,
+                            .task = record.task,
+                            .subject = record.subject };
+    record_set_usage(record.type == RECORD_ITEM_ENDED ? &spent : &record, &outcome->usage);
+    if (spent.detail)
+        sched_emit(sched, spent);
     outcome_clear(outcome);
     sched_emit(sched, record);
 }
@@ -211,9 +221,7 @@ void visit_apply_ended(struct sched *sched, const struct record *record)
             return;
     while (visit->attempts)
         attempt_remove(visit->attempts);
-    /* The items were counted one by one, unless this is a restore. */
-    if (!visit->fanout || !sched->output)
-        budget_add_usage(visit->scope, record->detail);
+    budget_add_usage(visit->scope, record->detail);
 
     struct node_run *run = visit->run;
     facts_clear(&run->facts);

@@ -143,7 +143,6 @@ static void fanout_end(struct visit *visit, struct outcome *outcome)
                         fanout->failure_count, fanout->statuses.count, noun, noun,
                         fanout->first_failure, reason ? ": " : "", reason ? reason : "");
     }
-    outcome->usage = fanout->usage;
     outcome->is_reused =
         !fanout->ran_anything && visit->scope->sched->options.reuse && fanout->statuses.count;
     outcome_store_results(visit, outcome);

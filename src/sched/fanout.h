@@ -13,7 +13,6 @@ struct fanout {
     int32_t parallel, max_failures;
     int32_t failure_count, first_failure;
     char *first_error;
-    struct usage usage;
     bool is_open, ran_anything; /* Live. */
 };
 

@@ -21,6 +21,11 @@ static void run_apply_status(struct sched *sched, const struct record *record)
     sched->status = (enum run_status)record->status;
 }
 
+static void item_apply_spent(struct sched *sched, const struct record *record)
+{
+    budget_add_usage(scope_find(sched, record->task.scope), record->detail);
+}
+
 static void (*const appliers[])(struct sched *sched, const struct record *record) = {
     [RECORD_RUN_STATUS] = run_apply_status,
     [RECORD_SCOPE_OPENED] = scope_apply_opened,
@@ -45,6 +50,7 @@ static void (*const appliers[])(struct sched *sched, const struct record *record
     [RECORD_ITEMS_OPENED] = fanout_apply_opened,
     [RECORD_ITEM_STARTED] = attempt_apply_started,
     [RECORD_ITEM_ENDED] = attempt_apply_ended,
+    [RECORD_ITEM_SPENT] = item_apply_spent,
 };
 
 int64_t sched_active_ms(const struct sched *sched)

@@ -34,6 +34,9 @@ const char *node_status_name(enum node_status status);
 /* Succeeded, failed, rejected or cancelled. */
 bool run_status_is_final(enum run_status status);
 
+/* Whether outer is this path, as in "deploy/test", or that of a subgraph node around it. */
+bool node_path_covers(const char *outer, const char *path);
+
 #define NO_ITEM (-1)
 #define NO_EXIT_CODE INT32_MIN
 
@@ -114,7 +117,7 @@ enum record_type {
      * "exit_code", "error", "timed_out", "allowed" (by allow_failure), "fatal" (no edge is tried),
      * "message" (what travels, if not the body), "role", "keep", "fixed_role", "memo", "audit",
      * "reused" (from an earlier run), "input_tokens", "output_tokens", "cost_usd". The last three
-     * add up over VISIT_ENDED and ATTEMPT_ENDED, and include the items. */
+     * add up over VISIT_ENDED, ATTEMPT_ENDED and ITEM_SPENT. */
     RECORD_VISIT_ENDED,
     /* Its executor died with the visit in flight: the node is NODE_UNKNOWN. */
     RECORD_VISIT_LOST,
@@ -141,6 +144,8 @@ enum record_type {
      * status may also be NODE_UNKNOWN, or NODE_PENDING for one that will be tried again. */
     RECORD_ITEM_STARTED,
     RECORD_ITEM_ENDED,
+    /* Comes just before the end of an item that has used tokens or money, and carries those. */
+    RECORD_ITEM_SPENT,
 };
 
 enum loop_end { LOOP_FINISHED, LOOP_BROKEN, LOOP_AT_MAX_PASSES };

@@ -86,6 +86,21 @@ TEST(a_budget_stops_the_run)
     assert_run("budget: {seconds: 5}\nnodes: [{@a, gate: hold}]", "waiting", "");
 }
 
+TEST(what_items_have_spent_still_counts_after_a_crash)
+{
+    struct world world = { 0 };
+    world_open(&world, "budget: {tokens: 25}\n"
+                       "nodes: [{@a, each: '[1, 2, 3, 4]', config: {tokens: 10}}]");
+    while (!world_last(&world, RECORD_ITEM_SPENT))
+        assert_true(world_step(&world));
+    world_crash(&world);
+    assert_null(world_resume(&world, (struct sched_resume){ .retries_all_unknown = true }));
+    world_settle(&world);
+    assert_contains(world_error(&world), "30 were used");
+    assert_int_equal(world_last(&world, RECORD_ITEM_SPENT)->task.item, 2);
+    world_close(&world);
+}
+
 TEST(a_visit_in_flight_runs_again_only_on_the_users_word)
 {
     struct world world = { 0 };
@@ -183,6 +198,7 @@ int main(void)
         cmocka_unit_test(pause_lets_running_work_finish),
         cmocka_unit_test(cancel_runs_the_finally_nodes),
         cmocka_unit_test(a_budget_stops_the_run),
+        cmocka_unit_test(what_items_have_spent_still_counts_after_a_crash),
         cmocka_unit_test(a_visit_in_flight_runs_again_only_on_the_users_word),
         cmocka_unit_test(resume_tries_only_what_failed),
         cmocka_unit_test(resume_refuses_after_a_rollback),
