@@ -38,6 +38,24 @@ bool error_set(struct error *error, enum error_code code, const char *format, ..
     return false;
 }
 
+static enum error_code error_code_of_errno(int number)
+{
+    switch (number) {
+    case ENOENT:
+        return ERROR_NOT_FOUND;
+    case EEXIST:
+        return ERROR_CONFLICT;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+    case EROFS:
+    case EIO:
+        return ERROR_DISK;
+    default:
+        return ERROR_SYSTEM;
+    }
+}
+
 bool error_from_errno(struct error *error, const char *format, ...)
 {
     int number = errno;
@@ -46,10 +64,8 @@ bool error_from_errno(struct error *error, const char *format, ...)
     va_start(arguments, format);
     buffer_vformat(&subject, format, arguments);
     va_end(arguments);
-    enum error_code code = number == ENOENT   ? ERROR_NOT_FOUND
-                           : number == EEXIST ? ERROR_CONFLICT
-                                              : ERROR_SYSTEM;
-    error_set(error, code, "%s: %s", buffer_text(&subject), strerror(number));
+    error_set(error, error_code_of_errno(number), "%s: %s", buffer_text(&subject),
+              strerror(number));
     buffer_free(&subject);
     errno = number;
     return false;

@@ -10,6 +10,7 @@
 #include "weir/draw/grid.h"
 #include "weir/draw/paint.h"
 #include "weir/os/clock.h"
+#include "weir/os/host.h"
 #include "weir/store/requests.h"
 
 enum { MOST_BRIEF_ROWS = 30, MOST_INPUT_LINES = 12, MOST_INPUT_BYTES = 2000 };
@@ -250,6 +251,15 @@ static void describe_failure(struct printer *printer, const struct run_view *vie
     }
 }
 
+/* An executor that is stopped by a full disk has nowhere to say so. */
+static void describe_interruption(struct printer *printer, const struct run_view *view)
+{
+    char *folder = home_run_folder(view->header.id.text);
+    if (host_disk_is_full(folder))
+        print(printer, INK_RED, "The disk that holds the run is full. `weir prune` makes room.\n");
+    free(folder);
+}
+
 void describe_next_steps(struct printer *printer, const struct run_view *view)
 {
     enum { MOST_PROMPTS = 10 };
@@ -263,6 +273,8 @@ void describe_next_steps(struct printer *printer, const struct run_view *view)
     if (view->open_prompts.count > MOST_PROMPTS)
         print(printer, INK_DIM, "`weir inbox` lists %zu more prompts.\n",
               view->open_prompts.count - MOST_PROMPTS);
+    if (status == RUN_INTERRUPTED)
+        describe_interruption(printer, view);
     if (status == RUN_PAUSED || status == RUN_INTERRUPTED) {
         print(printer, INK_DIM, "To go on: ");
         describe_command(printer, view, "resume", "", NULL);

@@ -226,7 +226,7 @@ void resume_doubts_free(struct resume_doubts *doubts)
 static bool names_cover(const struct text_list *names, const char *path)
 {
     VECTOR_EACH (name, names) {
-        if (text_starts_with(path, *name) && strchr("/", path[strlen(*name)]))
+        if (node_path_covers(*name, path))
             return true;
     }
     return false;
@@ -261,6 +261,21 @@ static bool choices_settle(const struct resume_choices *choices, const struct re
     return is_settled;
 }
 
+/* An executor that is at work could refuse such a name only in the log. */
+static bool names_check_doubted(const struct text_list *names, const struct resume_doubts *doubts,
+                                struct error *error)
+{
+    VECTOR_EACH (name, names) {
+        bool is_doubted = false;
+        VECTOR_EACH (path, &doubts->unknown_nodes)
+            is_doubted |= node_path_covers(*name, *path);
+        if (!is_doubted)
+            return error_set(error, ERROR_INVALID,
+                             "%s was not caught in flight, and the run has not failed", *name);
+    }
+    return true;
+}
+
 static bool view_list_nodes(const struct run_view *view, const struct text_list *paths,
                             struct json *list, struct error *error)
 {
@@ -283,6 +298,9 @@ bool run_resume(struct run_view *view, const struct resume_choices *choices, str
         view_list_nodes(view, &choices->retry, json_set(detail, "retry", json_new_array()),
                         error) &&
         view_list_nodes(view, &choices->skip, json_set(detail, "skip", json_new_array()), error) &&
+        (view->header.status == RUN_FAILED ||
+         (names_check_doubted(&choices->retry, &doubts, error) &&
+          names_check_doubted(&choices->skip, &doubts, error))) &&
         choices_settle(choices, &doubts, error) &&
         view_request(view, (struct request){ .type = REQUEST_RESUME, .detail = detail }, error);
     json_free(detail);

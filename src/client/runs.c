@@ -31,7 +31,7 @@ bool runs_list(struct arena *arena, struct run_entries *entries, struct error *e
             run->status == RUN_RUNNING || (run->status == RUN_WAITING && !run->has_open_prompts);
         if (is_moving && entry->has_executor)
             entry->header.status = RUN_RUNNING;
-        else if (is_moving)
+        else if (!entry->has_executor && (is_moving || run->status == RUN_WAITING))
             entry_look_again(arena, entry);
     }
     return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "source.h"
+#include "weir/os/clock.h"
 #include "weir/runner/run.h"
 #include "weir/store/requests.h"
 
@@ -53,11 +54,22 @@ void run_view_close(struct run_view *view)
     free(view);
 }
 
+/* Only an executor can close it. */
+static bool view_has_overdue_prompt(const struct run_view *view)
+{
+    VECTOR_EACH (prompt, &view->open_prompts) {
+        if ((*prompt)->deadline_ms && clock_wall_ms() >= (*prompt)->deadline_ms)
+            return true;
+    }
+    return false;
+}
+
 /* What the stored status means, given who is there to carry the run on. */
 static enum run_status view_status(const struct run_view *view)
 {
     enum run_status stored = view->source->stored_status;
-    bool has_work = view->has_requests || view->source->has_stranded_visits;
+    bool has_work = view->has_requests || view->source->has_stranded_visits ||
+                    (!view->has_executor && view_has_overdue_prompt(view));
     bool is_moving = stored == RUN_RUNNING || (stored == RUN_WAITING && has_work);
     return !is_moving ? stored : view->has_executor ? RUN_RUNNING : RUN_INTERRUPTED;
 }

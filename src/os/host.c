@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,6 +26,12 @@ char *host_program_path(void)
     /* The link itself still works once the file has been replaced by an upgrade. */
     char *path = realpath("/proc/self/exe", NULL);
     return path ? path : text_copy("/proc/self/exe");
+}
+
+bool host_disk_is_full(const char *path)
+{
+    struct statvfs disk;
+    return statvfs(path, &disk) == 0 && disk.f_blocks && disk.f_bavail * disk.f_frsize < MEGABYTE;
 }
 
 int host_memory_file(const void *bytes, size_t size, char **path, struct error *error)

@@ -310,6 +310,8 @@ static bool end_open(struct pipe_end *end, struct process_stream stream, int *ch
     struct loop *loop = end->process->loop;
     end->watch = end->is_input ? loop_watch(loop, end->fd, 0, end_on_writable, end)
                                : loop_watch(loop, end->fd, LOOP_READ, end_on_readable, end);
+    if (stream.size)
+        process_write(end->process, end->stream, stream.bytes, stream.size);
     return true;
 }
 

@@ -78,19 +78,14 @@ static bool tree_has_session(const struct process_tree *tree, pid_t session)
     return false;
 }
 
-static bool tree_has_tag_of(const struct process_tree *tree, const struct living_list *list,
-                            pid_t pid, struct buffer *scratch)
+static bool tree_has_tag_of(const struct process_tree *tree, pid_t pid, struct buffer *scratch)
 {
     if (!tree->tag_prefix || !proc_read(pid, "environ", scratch))
         return false;
     for (size_t at = 0; at < scratch->size; at += strlen(scratch->bytes + at) + 1) {
-        if (!text_starts_with(scratch->bytes + at, PROCESS_TAG_NAME "="))
-            continue;
-        const char *tag = scratch->bytes + at + sizeof PROCESS_TAG_NAME;
-        if (!text_starts_with(tag, tree->tag_prefix))
-            return false;
-        const char *starter = strchr(tag, '.') + 1;
-        return !tree->spares_the_tended || !living_find(list, (pid_t)strtol(starter, NULL, 10));
+        const char *line = scratch->bytes + at;
+        if (text_starts_with(line, PROCESS_TAG_NAME "="))
+            return text_starts_with(line + sizeof PROCESS_TAG_NAME, tree->tag_prefix);
     }
     return false;
 }
@@ -107,7 +102,7 @@ static void tree_mark_members(struct process_tree *tree, struct living_list *lis
 {
     pid_t own_session = getsid(0);
     VECTOR_EACH (living, list)
-        if (living->session != own_session && tree_has_tag_of(tree, list, living->pid, scratch))
+        if (living->session != own_session && tree_has_tag_of(tree, living->pid, scratch))
             tree_admit(tree, living);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;

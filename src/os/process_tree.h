@@ -13,7 +13,6 @@
 struct process_tree {
     VECTOR(pid_t) sessions; /* Grows by the sessions of the members that are found. */
     const char *tag_prefix; /* Borrowed; may be NULL. */
-    bool spares_the_tended; /* The tag counts only if its starter is dead. */
 };
 
 /* Sends the signal (0 for none) to every living member and returns how many took it. */

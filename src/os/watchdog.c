@@ -37,6 +37,10 @@ struct watchdog {
 
 static _Noreturn void helper_run(const struct watchdog *watchdog, int lifeline)
 {
+    /* Whoever tells every weir process to stop would otherwise leave the steps running. */
+    static const int endings[] = { SIGHUP, SIGINT, SIGQUIT, SIGTERM };
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        signal(endings[i], SIG_IGN);
     setsid();
     dup2(lifeline, STDIN_FILENO);
     closefrom(STDOUT_FILENO);
@@ -209,7 +213,7 @@ void watchdog_stop(struct watchdog *watchdog)
 void watchdog_end_abandoned(const char *family)
 {
     char *prefix = text_format("%s.", family);
-    struct process_tree tree = { .tag_prefix = prefix, .spares_the_tended = true };
+    struct process_tree tree = { .tag_prefix = prefix };
     process_tree_end(&tree, 0);
     process_tree_free(&tree);
     free(prefix);

@@ -8,11 +8,24 @@
 
 #define MOST_IN_MEMORY ((size_t)256 * 1024)
 
+/* Half an output is of no use, and may be what fills the disk. */
+static void capture_give_up(struct capture *capture)
+{
+    if (capture->path)
+        unlink(capture->path);
+    if (capture->fd >= 0)
+        close(capture->fd);
+    capture->fd = -1;
+    executor_check_disk(capture->executor, &capture->error);
+}
+
 static void capture_write(struct capture *capture, const char *bytes, size_t size)
 {
     capture->file_size += size;
-    if (!capture->error.code && !fd_write_all(capture->fd, bytes, size))
-        error_from_errno(&capture->error, "cannot store the output in %s", capture->path);
+    if (fd_write_all(capture->fd, bytes, size))
+        return;
+    error_from_errno(&capture->error, "cannot store the output in %s", capture->path);
+    capture_give_up(capture);
 }
 
 static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
@@ -36,6 +49,8 @@ void capture_add(struct capture *capture, const char *bytes, size_t size)
     capture->fd = store_new_file(capture->executor->store, &capture->path, &capture->error);
     if (capture->fd >= 0)
         capture_write_cut(capture, capture->memory.bytes, capture->memory.size);
+    else
+        capture_give_up(capture);
     buffer_free(&capture->memory);
 }
 
@@ -44,12 +59,13 @@ static struct payload *capture_close_file(struct capture *capture)
     size_t size;
     const char *rest = mask_stream_flush(&capture->cut, &size);
     capture_write(capture, rest, size);
+    if (capture->error.code)
+        return NULL;
     close(capture->fd);
     struct payload *stored = payload_from_file(capture->path, capture->file_size);
-    struct payload *clear = capture->cut.has_changed && !capture->error.code
-                                ? payload_restored(capture->cut.mask, stored)
-                                : payload_retain(stored);
-    if (clear != stored || capture->error.code)
+    struct payload *clear = capture->cut.has_changed ? payload_restored(capture->cut.mask, stored)
+                                                     : payload_retain(stored);
+    if (clear != stored)
         unlink(capture->path);
     payload_release(stored);
     return clear;

@@ -50,6 +50,12 @@ void executor_abandon(struct executor *executor, struct error *error)
     _exit(1);
 }
 
+void executor_check_disk(struct executor *executor, struct error *error)
+{
+    if (error && error->code == ERROR_DISK)
+        executor_abandon(executor, error);
+}
+
 void executor_note(struct executor *executor, struct task_id task, const char *format, ...)
 {
     struct buffer clear = { 0 }, hidden = { 0 };
@@ -135,6 +141,10 @@ static void executor_store_record(struct executor *executor, struct record *reco
         else
             questions_note_prompt(executor, record->task, record->subject);
         break;
+    case RECORD_PROMPT_CLOSED:
+        /* After a reboot, a run that is found waiting is trusted to have done nothing since. */
+        executor->must_sync = true;
+        break;
     case RECORD_RUN_STATUS:
         if (run_status_is_final(record->status))
             executor_end_leftovers(executor);
@@ -185,6 +195,10 @@ static void executor_resume(struct executor *executor, const struct json *choice
 
 static void executor_apply_request(struct executor *executor, const struct request *request)
 {
+    /* Whoever asked saw only an interrupted run, and meant no retry and no second cancel. */
+    if (executor->is_winding_up &&
+        (request->type == REQUEST_RESUME || request->type == REQUEST_CANCEL))
+        return;
     if (request->type == REQUEST_RESUME)
         executor_resume(executor, request->detail);
     else if (request->type == REQUEST_CANCEL)
@@ -264,6 +278,7 @@ static void executor_act(struct executor *executor)
 {
     executor_commit(executor);
     executor_report(executor, &executor->refusal);
+    tasks_note_cancels(executor);
     VECTOR_EACH (effect, &executor->output.effects)
         executor_perform(executor, effect);
     prompts_announce(executor);

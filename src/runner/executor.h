@@ -30,6 +30,7 @@ struct executor {
     struct loop_watch *wake_watch;
     struct loop_timer *sync_timer;
     bool is_woken, may_have_prompts, must_sync, has_reported;
+    bool is_winding_up;   /* It found the run on its way to its end. */
     struct error refusal; /* Of a request, for the report. */
 
     /* Each of these belongs to the file of its name. */
@@ -50,6 +51,9 @@ int executor_run_new(const struct run_request *request, struct run_id id);
 void executor_post(struct executor *executor, struct event event);
 /* Ends the process as a crash would, because what happens can no longer be recorded. */
 _Noreturn void executor_abandon(struct executor *executor, struct error *error);
+/* Abandons the run if the error, which may be empty, is the disk's. That is no fault of a step, so
+ * it must not be retried, allowed or answered with a rollback. */
+void executor_check_disk(struct executor *executor, struct error *error);
 /* Adds a line of weir's own to a task's log. */
 void executor_note(struct executor *executor, struct task_id task, const char *format, ...)
     PRINTF_LIKE(3, 4);

@@ -53,6 +53,7 @@ static void executor_add_sched(struct executor *executor)
                     .earlier_item = rerun_earlier_item,
                     .has_own_items = reader_has_own_items },
         .reuse = rerun_reuse(executor->rerun),
+        .was_paused = store_was_told_to_pause(executor->store),
     });
 }
 
@@ -72,6 +73,21 @@ static bool executor_begin(struct executor *executor, struct error *error)
     executor->prompts = prompts_new();
     executor->watchdog = watchdog_start(executor->loop, run_family(executor->folder).hex, error);
     return executor->watchdog != NULL;
+}
+
+/* Whether any is pending; with only_steering, a cancel or a resume. */
+static bool run_has_requests(struct store *store, bool only_steering)
+{
+    struct arena arena = { 0 };
+    struct request_list requests = { 0 };
+    bool has_any = false;
+    store_read_requests(store, &arena, &requests, NULL);
+    VECTOR_EACH (request, &requests)
+        has_any |=
+            !only_steering || request->type == REQUEST_CANCEL || request->type == REQUEST_RESUME;
+    VECTOR_FREE(&requests);
+    arena_clear(&arena);
+    return has_any;
 }
 
 /* A request that came while the claim was still held woke nobody who will act on it. */
@@ -264,6 +280,7 @@ static bool executor_may_go_on(struct executor *executor, struct error *error)
 
 static bool executor_restore(struct executor *executor, struct error *error)
 {
+    struct run_header header;
     runner_end_abandoned_steps(executor->store);
     if (!setup_restore(&executor->setup, executor->store, error) ||
         !executor_may_go_on(executor, error))
@@ -272,10 +289,14 @@ static bool executor_restore(struct executor *executor, struct error *error)
     rerun_open(executor, NULL);
     executor_add_sched(executor);
     executor->may_have_prompts = true;
-    if (!sched_restore(executor->sched, clock_wall_ms(), &executor->output, error))
+    if (!store_read_header(executor->store, &executor->setup.arena, &header, error) ||
+        !sched_restore(executor->sched, clock_wall_ms(), &executor->output, error))
         return false;
     executor_store_records(executor);
+    executor->is_winding_up =
+        !run_status_is_final(header.status) && sched_is_winding_up(executor->sched);
     executor_take_requests(executor);
+    executor->is_winding_up = false;
     return true;
 }
 

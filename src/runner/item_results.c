@@ -129,8 +129,10 @@ void items_collect(struct executor *executor, const struct effect *effect)
                                            .error = &error },
                                  .list.executor = executor };
     buffer_add_byte(&listing.pending, '[');
-    if (!walk_run(&listing.walk))
+    if (!walk_run(&listing.walk)) {
+        executor_check_disk(executor, &error);
         result_fail(&result, &error);
+    }
     buffer_add_byte(&listing.pending, ']');
     capture_add(&listing.list, listing.pending.bytes, listing.pending.size);
     capture_finish(&listing.list, &result);

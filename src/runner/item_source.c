@@ -36,6 +36,12 @@ static bool lines_count(void *context, const char *bytes, size_t size)
     return true;
 }
 
+static bool item_folder_make(const struct executor *executor, const char *path, struct error *error)
+{
+    return folder_make(path, 0700, error) &&
+           (path_sync(executor->folder) || error_from_errno(error, "cannot sync %s", path));
+}
+
 static bool item_copy_begin(struct item_copy *copy, const char *target, const char *folder,
                             const char *name, struct error *error)
 {
@@ -43,7 +49,7 @@ static bool item_copy_begin(struct item_copy *copy, const char *target, const ch
         return file_read_chunks(target, lines_count, &copy->count, error);
     char *source = copy->list ? NULL : path_join(folder, name), *parent = path_folder(target);
     bool ok = (copy->list || (copy->dataset = dataset_open(source, name, error))) &&
-              folder_make(parent, 0700, error) &&
+              (folder_exists(parent) || item_folder_make(copy->executor, parent, error)) &&
               replacement_begin(&copy->target, target, 0600, error);
     free(parent);
     free(source);

@@ -95,16 +95,17 @@ static void opening_advance(void *context)
     }
     struct task_result result = TASK_RESULT_EMPTY;
     struct event event = { .type = EVENT_ITEMS_OPENED, .task = opening->task, .result = &result };
+    if (opening->copy) {
+        event.items.count = item_copy_count(opening->copy);
+        item_copy_free(opening->copy);
+    }
+    executor_check_disk(executor, &opening->error);
     if (opening->error.code)
         result_fail(&result, &opening->error);
-    else
-        event.items.count = item_copy_count(opening->copy);
     event.items.parallel = opening->plan.parallel;
     event.items.max_failures = opening->plan.max_failures;
     executor_post(executor, event);
     map_remove(&executor->items->openings, number_key(opening->task.visit).text);
-    if (opening->copy)
-        item_copy_free(opening->copy);
     free(opening);
 }
 

@@ -16,7 +16,6 @@
 #include "weir/os/watchdog.h"
 #include "weir/runner/readiness.h"
 #include "weir/store/index.h"
-#include "weir/store/requests.h"
 
 #define REPORT_FD 3
 #define EXECUTOR_STDERR_FILE "executor.err"
@@ -241,33 +240,19 @@ bool runner_start(const struct run_request *request, struct run_id *id, struct e
                                                        : run_create(request, id, error);
 }
 
-bool run_has_requests(struct store *store, bool only_steering)
-{
-    struct arena arena = { 0 };
-    struct request_list requests = { 0 };
-    bool has_any = false;
-    store_read_requests(store, &arena, &requests, NULL);
-    VECTOR_EACH (request, &requests)
-        has_any |=
-            !only_steering || request->type == REQUEST_CANCEL || request->type == REQUEST_RESUME;
-    VECTOR_FREE(&requests);
-    arena_clear(&arena);
-    return has_any;
-}
-
 /* The caller has the run's store open, which a forked child could not use: hence the exec. */
 bool runner_wake(struct store *store, struct error *error)
 {
     struct channel channel;
-    if (store_wake(store) || !run_has_requests(store, false))
+    if (store_wake(store))
         return true;
     if (!channel_open(&channel, store_folder(store), error))
         return false;
     char *program = host_program_path();
     struct process_options options = {
         .argv = (const char *const[]){ program, EXECUTOR_COMMAND, store_run_id(store), NULL },
-        .streams = { [STDERR_FILENO] = { PROCESS_FD, channel.stderr_fd },
-                     [REPORT_FD] = { PROCESS_FD, channel.report[1] } },
+        .streams = { [STDERR_FILENO] = { .type = PROCESS_FD, .fd = channel.stderr_fd },
+                     [REPORT_FD] = { .type = PROCESS_FD, .fd = channel.report[1] } },
     };
     process_start_detached(&options, error);
     free(program);

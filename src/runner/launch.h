@@ -6,8 +6,6 @@
 
 /* For a new executor, once: tells whoever started it that it has taken up its work, or why not. */
 void report_send(enum error_code code, const char *message);
-/* Whether any is pending; with only_steering, a cancel or a resume. */
-bool run_has_requests(struct store *store, bool only_steering);
 /* The word by which a run's processes are found. */
 struct hash run_family(const char *run_folder);
 /* False, with ERROR_CONFLICT, if the workflow refuses overlap and another run of own->path is

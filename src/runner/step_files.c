@@ -87,6 +87,7 @@ static struct step_file *step_file_new(struct executor *executor, const char *en
              file_write(file->path, bytes, size, 0400, error);
     if (ok)
         return file;
+    executor_check_disk(executor, error);
     free(file->path);
     free(file);
     return NULL;
@@ -131,9 +132,12 @@ const char *step_files_script(struct hosted_task *hosted, const char *script, co
 {
     size_t size = strlen(script);
     /* Whatever a step has left at that path, such as a link, is not written through. */
-    if (wanted && !mask_touches(&hosted->executor->setup.mask, MASK_CUT, script, size))
-        return tree_remove(wanted, error) && file_write(wanted, script, size, 0666, error) ? wanted
-                                                                                           : NULL;
+    if (wanted && !mask_touches(&hosted->executor->setup.mask, MASK_CUT, script, size)) {
+        if (tree_remove(wanted, error) && file_write(wanted, script, size, 0666, error))
+            return wanted;
+        executor_check_disk(hosted->executor, error);
+        return NULL;
+    }
     struct step_file *file = step_file_new(hosted->executor, "script", script, size, error);
     if (file)
         arena_adopt(&hosted->arena, file, step_file_release);

@@ -68,17 +68,26 @@ static void step_on_output(void *context, int stream, const char *bytes, size_t 
         step->on_stdout(step->part->context, bytes, size);
 }
 
+/* The next piece of stdin; NULL on failure. */
+static const char *step_read_input(struct step_process *step, size_t *size)
+{
+    if (!feed_read(&step->feed, &step->error)) {
+        executor_check_disk(step->part->owner->executor, &step->error);
+        return NULL;
+    }
+    *size = step->feed.piece.size;
+    return recoder_add(step->recoders[STDIN_FILENO], buffer_text(&step->feed.piece), size);
+}
+
 static void step_feed(void *context, int stream)
 {
     struct step_process *step = context;
+    size_t size = 0;
+    const char *bytes = step_read_input(step, &size);
     /* Closing stdin early would pass half an input off as the whole. */
-    if (!feed_read(&step->feed, &step->error)) {
+    if (!bytes)
         process_cancel(step->process);
-        return;
-    }
-    size_t size = step->feed.piece.size;
-    const char *bytes = recoder_add(step->recoders[stream], buffer_text(&step->feed.piece), &size);
-    if (process_write(step->process, stream, bytes, size) && feed_is_over(&step->feed))
+    else if (process_write(step->process, stream, bytes, size) && feed_is_over(&step->feed))
         process_close_input(step->process, stream);
 }
 
@@ -155,15 +164,17 @@ static void step_launch(struct step_process *step, const struct task_process *wa
                         const struct text_list *argv, struct text_list *env)
 {
     struct hosted_task *hosted = step->part->owner;
+    struct process_stream input = { .type = step->feed.messages.count ? PROCESS_INPUT
+                                                                      : PROCESS_UNUSED };
+    if (input.type == PROCESS_INPUT && !(input.bytes = step_read_input(step, &input.size)))
+        return;
     char *folder = step_folder(hosted->task.workflow, hosted->task.config, wanted->default_folder);
     text_list_give(env, text_format("PWD=%s", folder));
     struct process_options options = {
         .argv = (const char *const *)argv->items,
         .env = (const char *const *)env->items,
         .folder = folder,
-        .streams = { { .type = step->feed.messages.count ? PROCESS_INPUT : PROCESS_UNUSED },
-                     { .type = PROCESS_OUTPUT },
-                     { .type = PROCESS_OUTPUT } },
+        .streams = { input, { .type = PROCESS_OUTPUT }, { .type = PROCESS_OUTPUT } },
         .timeout_ms = step->timeout_ms,
         .watchdog = hosted->task.watchdog,
         .on_output = step_on_output,
@@ -207,8 +218,8 @@ void step_process_run(struct task *task, const struct task_process *wanted, task
         step_launch(step, wanted, &argv, &env);
     if (!step->process)
         step_end(step, &TASK_RESULT_EMPTY);
-    else if (step->feed.messages.count)
-        step_feed(step, STDIN_FILENO);
+    else if (feed_is_over(&step->feed))
+        process_close_input(step->process, STDIN_FILENO);
     text_list_free(&argv);
     text_list_free(&env);
 }

@@ -20,6 +20,7 @@ struct service_instance {
 
 struct tasks {
     struct map running; /* By task_key; children are not in it. */
+    struct map cancels; /* This turn's effects of that type, by task_key. */
     VECTOR(struct part *) ended;
     VECTOR(struct service_instance) services;
 };
@@ -45,6 +46,7 @@ struct tasks *tasks_new(void)
 void tasks_free(struct executor *executor)
 {
     struct tasks *tasks = executor->tasks;
+    map_free(&tasks->cancels, NULL);
     VECTOR_FREE(&tasks->ended);
     free(tasks);
 }
@@ -349,7 +351,9 @@ void tasks_run(struct executor *executor, const struct effect *effect,
                void (*start)(struct task *task))
 {
     struct error error = { 0 };
-    struct hosted_task *hosted = tasks_prepare(executor, effect, &error);
+    if (map_get(&executor->tasks->cancels, task_key_of(effect->task).text))
+        error_set(&error, ERROR_CONFLICT, "cancelled");
+    struct hosted_task *hosted = error.code ? NULL : tasks_prepare(executor, effect, &error);
     if (hosted) {
         map_put(&executor->tasks->running, task_key_of(effect->task).text, hosted);
         start(&hosted->task);
@@ -361,6 +365,14 @@ void tasks_run(struct executor *executor, const struct effect *effect,
     executor_post(
         executor,
         (struct event){ .type = EVENT_TASK_ENDED, .task = effect->task, .result = &result });
+}
+
+void tasks_note_cancels(struct executor *executor)
+{
+    map_free(&executor->tasks->cancels, NULL);
+    VECTOR_EACH (effect, &executor->output.effects)
+        if (effect->type == EFFECT_CANCEL_TASK)
+            map_put(&executor->tasks->cancels, task_key_of(effect->task).text, effect);
 }
 
 void tasks_start(struct executor *executor, const struct effect *effect)

@@ -50,6 +50,8 @@ void tasks_discard(struct hosted_task *hosted);
 void tasks_run(struct executor *executor, const struct effect *effect,
                void (*start)(struct task *task));
 
+/* Call before performing a turn's effects: a task that they also cancel is then never started. */
+void tasks_note_cancels(struct executor *executor);
 void tasks_start(struct executor *executor, const struct effect *effect);
 void tasks_cancel(struct executor *executor, struct task_id id);
 /* NULL unless it is running. */

@@ -70,6 +70,7 @@ const char *workspace_get(struct executor *executor, const struct task *task, st
     path = path_join(executor->folder, name);
     if (!folder_exists(path) &&
         !workspace_make(path, scope ? task->workflow : executor->setup.workflow, error)) {
+        executor_check_disk(executor, error);
         free(path);
         return NULL;
     }

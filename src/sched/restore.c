@@ -152,13 +152,19 @@ bool sched_restore(struct sched *sched, int64_t time_ms, struct sched_output *ou
         return false;
     sched_begin(sched, time_ms, output);
     sched->last_record_ms = time_ms;
-    sched->is_paused = sched->status == RUN_PAUSED;
+    sched->is_paused = sched->status == RUN_PAUSED || sched->options.was_paused;
     VECTOR_EACH (visit, &sched->visits)
         if (*visit)
             visit_mark_lost(*visit);
     sched_rearm(sched);
     sched_finish(sched);
     return true;
+}
+
+bool sched_is_winding_up(const struct sched *sched)
+{
+    const struct scope *root = scope_find(sched, 0);
+    return (root->is_ended || root->stop.status) && !sched->lost_count;
 }
 
 void visit_apply_resumed(struct sched *sched, const struct record *record)

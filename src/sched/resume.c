@@ -1,6 +1,4 @@
 /* What `resume` does with each visit that failed or whose end is unknown. */
-#include <string.h>
-
 #include "attempt.h"
 #include "fanout.h"
 #include "restore.h"
@@ -17,17 +15,10 @@ struct plan {
     VECTOR_OF(struct resumption);
 };
 
-/* Whether the name is this path, or that of a subgraph node around it. */
-static bool name_covers(const char *name, const char *path)
-{
-    size_t size = strlen(name);
-    return text_starts_with(path, name) && (!path[size] || path[size] == '/');
-}
-
 static bool names_cover(const char *const *names, const char *path)
 {
     for (; names && *names; names++)
-        if (name_covers(*names, path))
+        if (node_path_covers(*names, path))
             return true;
     return false;
 }
@@ -37,7 +28,7 @@ static bool plan_uses_names(const struct plan *plan, const char *const *names, s
     for (; names && *names; names++) {
         bool is_used = false;
         VECTOR_EACH (step, plan)
-            is_used |= name_covers(*names, step->path);
+            is_used |= node_path_covers(*names, step->path);
         if (!is_used)
             return error_set(error, ERROR_INVALID,
                              "\"%s\" is not a node that failed or whose end is unknown", *names);

@@ -100,7 +100,7 @@ void store_tidy_abandoned(struct store *store, void (*tidy)(const struct store *
     int fd = claim_open(store->folder, NULL);
     if (fd < 0)
         return;
-    if (lock_try(fd)) {
+    if (claim_wait(store, fd, NULL)) {
         tidy(store);
         store_tell_index(store, true);
     }

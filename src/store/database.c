@@ -1,6 +1,9 @@
 #include "database.h"
 
+#include <errno.h>
 #include <string.h>
+
+#include "weir/base/buffer.h"
 
 #define USUAL_SYNCING "PRAGMA synchronous = NORMAL"
 enum { BUSY_TIMEOUT_MS = 30000, TIDY_TIMEOUT_MS = 50 };
@@ -10,20 +13,22 @@ static bool database_accept(struct database *database, int result)
     if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE)
         return true;
     const char *path = database->path;
-    int kind = result & 0xff, system_error = sqlite3_system_errno(database->connection);
+    int kind = result & 0xff;
     if (kind == SQLITE_CORRUPT || kind == SQLITE_NOTADB || kind == SQLITE_ERROR)
         return error_set(&database->failure, ERROR_INVALID, "%s is damaged: %s", path,
                          sqlite3_errmsg(database->connection));
-    if ((kind == SQLITE_IOERR || kind == SQLITE_CANTOPEN) && system_error)
-        return error_set(&database->failure, ERROR_SYSTEM, "%s: %s", path, strerror(system_error));
-    return error_set(&database->failure, ERROR_SYSTEM, "%s: %s", path, sqlite3_errstr(result));
+    int cause = kind == SQLITE_FULL ? ENOSPC : 0;
+    if (kind == SQLITE_IOERR || kind == SQLITE_CANTOPEN)
+        cause = sqlite3_system_errno(database->connection);
+    bool is_the_disk = kind == SQLITE_FULL || kind == SQLITE_IOERR;
+    return error_set(&database->failure, is_the_disk ? ERROR_DISK : ERROR_SYSTEM, "%s: %s", path,
+                     cause ? strerror(cause) : sqlite3_errstr(result));
 }
 
-void database_open(struct database *database, char *path, bool creates)
+static void database_connect(struct database *database, const char *name, int flags)
 {
-    *database = (struct database){ .path = path, .is_new = creates };
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (creates ? SQLITE_OPEN_CREATE : 0);
-    if (!database_accept(database, sqlite3_open_v2(path, &database->connection, flags, NULL)))
+    flags |= SQLITE_OPEN_NOMUTEX;
+    if (!database_accept(database, sqlite3_open_v2(name, &database->connection, flags, NULL)))
         return;
     sqlite3_busy_timeout(database->connection, BUSY_TIMEOUT_MS);
     /* A checkpoint outside the write lock could race with a commit. */
@@ -31,8 +36,32 @@ void database_open(struct database *database, char *path, bool creates)
     /* An answer that held a secret must not linger once it is erased. */
     database_script(database, "PRAGMA secure_delete = ON");
     /* A new file has nothing to lose until database_sync, so its first commit waits for no disk. */
-    database_script(database, creates ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"
-                                      : USUAL_SYNCING);
+    database_script(database, database->is_new
+                                  ? "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL"
+                                  : USUAL_SYNCING);
+}
+
+/* Even a reader has to write the WAL's index, unless it keeps one of its own in memory. */
+static void database_reconnect_for_reading(struct database *database)
+{
+    struct buffer uri = { 0 };
+    buffer_add_text(&uri, "file:");
+    for (const char *at = database->path; *at; at++)
+        buffer_format(&uri, strchr("%?#", *at) ? "%%%02x" : "%c", *at);
+    buffer_add_text(&uri, "?readonly_shm=1");
+    database->no_room = database->failure;
+    database->failure = (struct error){ 0 };
+    sqlite3_close(database->connection);
+    database_connect(database, uri.bytes, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI);
+    buffer_free(&uri);
+}
+
+void database_open(struct database *database, char *path, bool creates)
+{
+    *database = (struct database){ .path = path, .is_new = creates };
+    database_connect(database, path, SQLITE_OPEN_READWRITE | (creates ? SQLITE_OPEN_CREATE : 0));
+    if (!creates && database->failure.code == ERROR_DISK)
+        database_reconnect_for_reading(database);
 }
 
 void database_close(struct database *database, bool tidies)
@@ -48,6 +77,7 @@ void database_close(struct database *database, bool tidies)
     }
     sqlite3_close(database->connection);
     error_clear(&database->failure);
+    error_clear(&database->no_room);
     free(database->path);
 }
 
@@ -131,6 +161,8 @@ const char *column_text(sqlite3_stmt *query, int column)
 void database_begin(struct database *database)
 {
     database->is_writing = true;
+    if (database->no_room.code)
+        error_set(&database->failure, ERROR_DISK, "%s", database->no_room.message);
     database_run(database, "BEGIN IMMEDIATE", NO_VALUES);
 }
 
@@ -141,7 +173,7 @@ bool database_end(struct database *database, struct error *error)
         sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
     if (database->is_new)
         database_script(database, USUAL_SYNCING);
-    database->is_writing = false;
+    database->is_writing = database->is_new = false;
     return database_check(database, error);
 }
 
@@ -150,15 +182,16 @@ static void database_sync_file(struct database *database, int which)
 {
     sqlite3_file *file = NULL;
     sqlite3_file_control(database->connection, "main", which, (void *)&file);
-    if (file && file->pMethods)
-        database_accept(database, file->pMethods->xSync(file, SQLITE_SYNC_FULL));
+    if (file && file->pMethods && file->pMethods->xSync(file, SQLITE_SYNC_FULL) != SQLITE_OK)
+        error_from_errno(&database->failure, "cannot sync %s", database->path);
 }
 
 /* What synchronous = FULL does at each commit, at a moment of the caller's choosing. */
 void database_sync(struct database *database)
 {
-    if (database->is_new)
+    /* SQLite drops the WAL of an empty file, and the file's maker may have died before syncing. */
+    if (!database->has_synced)
         database_sync_file(database, SQLITE_FCNTL_FILE_POINTER);
-    database->is_new = false;
+    database->has_synced = true;
     database_sync_file(database, SQLITE_FCNTL_JOURNAL_POINTER);
 }

@@ -15,9 +15,11 @@ struct database {
     })
     statements;
     struct error failure;
+    struct error no_room; /* Why it could be opened only for reading. */
     int64_t committed_changes;
     bool is_writing; /* The failure outlives checks, for the commit to find. */
-    bool is_new;     /* The file's own header is not synced yet. */
+    bool is_new;     /* Its first commit is still to come. */
+    bool has_synced;
 };
 
 /* Bytes are borrowed until the statement is done; NULL binds null. */
@@ -34,7 +36,7 @@ struct value {
     (struct value[]){ __VA_ARGS__ }, sizeof((struct value[]){ __VA_ARGS__ }) / sizeof(struct value)
 #define NO_VALUES NULL, 0
 
-/* Takes path over. Close it even after a failure. */
+/* Takes path over. Close it even after a failure. On a full disk it opens for reading only. */
 void database_open(struct database *database, char *path, bool creates);
 /* With tidies, which needs the write lock, it first moves the WAL into the file. */
 void database_close(struct database *database, bool tidies);

@@ -44,11 +44,11 @@ static void index_write(const struct buffer *lines, int how)
     free(path);
 }
 
-static void index_append(struct buffer *lines)
+static void index_append(struct buffer *lines, int how)
 {
     int lock = index_lock();
     if (lock >= 0) {
-        index_write(lines, O_APPEND);
+        index_write(lines, O_APPEND | how);
         close(lock);
     }
     buffer_free(lines);
@@ -73,14 +73,20 @@ void index_remember(const struct run_header *header)
 {
     struct buffer line = { 0 };
     line_write(&line, header);
-    index_append(&line);
+    index_append(&line, 0);
 }
 
-void index_forget(const char *run_id)
+static void index_void(const char *run_id, int how)
 {
     struct buffer line = { 0 };
     buffer_format(&line, "\n%s\n", run_id);
-    index_append(&line);
+    index_append(&line, how);
+}
+
+/* Were this line lost in a power cut, the one that it voids would be believed for ever. */
+void index_forget(const char *run_id)
+{
+    index_void(run_id, O_DSYNC);
 }
 
 static bool line_parse(char *const fields[FIELD_COUNT], struct run_header *header)
@@ -267,7 +273,7 @@ bool index_remove_run(const char *run_id, struct error *error)
     ok = claim >= 0 ? run_check_ended(run_id, error)
                     : error_set(error, ERROR_CONFLICT, "run %s is in use, or gone", run_id);
     if (ok)
-        index_forget(run_id);
+        index_void(run_id, 0);
     /* The database goes first, so that no executor can take up what is left. */
     ok = ok && tree_remove(database, error) && tree_remove(folder, error);
     if (claim >= 0)

@@ -23,6 +23,7 @@ struct log_writer {
     int fd;
     uint64_t size;
     struct buffer batch;
+    int loss; /* The errno of a failed write that the log does not tell of yet. */
     /* Tasks that run together have neighbouring numbers, so they seldom share a slot; if they do,
      * a line is only broken in two. */
     struct open_line open_lines[OPEN_LINE_COUNT][STREAM_COUNT];
@@ -96,11 +97,21 @@ static bool writer_flush(struct log_writer *writer)
     /* Readers pass over a torn frame, so the next one simply follows it. */
     writer->size =
         ok ? writer->size + writer->batch.size : (uint64_t)lseek(writer->fd, 0, SEEK_END);
+    writer->loss = ok ? 0 : cause;
     if (!ok)
         memset(writer->open_lines, 0, sizeof writer->open_lines);
     buffer_truncate(&writer->batch, 0);
     errno = cause;
     return ok;
+}
+
+static void writer_tell_loss(struct log_writer *writer, struct frame_head head)
+{
+    char *note = text_format("some of the log was lost here: %s\n", strerror(writer->loss));
+    head.stream = LOG_NOTE;
+    head.size = strlen(note);
+    writer_add_frame(writer, head, note);
+    free(note);
 }
 
 bool store_log(struct store *store, struct task_id task, enum log_stream stream, const char *bytes,
@@ -113,6 +124,8 @@ bool store_log(struct store *store, struct task_id task, enum log_stream stream,
     struct frame_head head = {
         .magic = FRAME_MAGIC, .stream = stream, .time_ms = clock_wall_ms(), .task = task
     };
+    if (store->log->loss)
+        writer_tell_loss(store->log, head);
     for (size_t at = 0; at < size;) {
         head.size = frame_cut(bytes + at, size - at);
         writer_add_frame(store->log, head, bytes + at);

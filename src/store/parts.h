@@ -15,7 +15,7 @@ struct store {
     bool was_claimed;
     bool has_news; /* The open transaction changes the list of runs or of prompts. */
     bool needs_sync;
-    struct text_list unsynced_files;
+    struct text_list unsynced_files; /* And folders, that the open transaction refers to. */
     struct log_writer *log;
 };
 

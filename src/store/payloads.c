@@ -68,6 +68,7 @@ void store_bind_payload(struct store *store, struct payload *payload, struct buf
         buffer_add_text(name, path_name(path));
         text_list_give(&store->unsynced_files, path);
         text_list_add(&store->unsynced_files, folder);
+        text_list_add(&store->unsynced_files, store->folder);
     }
     columns[0] = TEXT(buffer_text(name));
     free(folder);

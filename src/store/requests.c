@@ -62,11 +62,21 @@ bool store_check_prompt(struct store *store, int32_t number, struct error *error
     return is_open;
 }
 
+/* The command that left one behind has failed or died, so this is its user's last word. */
+static void requests_replace_unread(struct store *store, enum request_type type)
+{
+    database_run(&store->database,
+                 "UPDATE requests SET is_finished = 1 WHERE NOT is_finished AND type IN (?, ?)",
+                 VALUES(INTEGER(type), INTEGER(type == REQUEST_CANCEL ? REQUEST_RESUME : type)));
+}
+
 static void request_insert(struct store *store, const struct request *request)
 {
     if (request->prompt)
         store_close_prompt(store, request->prompt, request_outcome(request->type), request->who,
                            request->time_ms);
+    else
+        requests_replace_unread(store, request->type);
     struct buffer detail = { 0 };
     struct value columns[] = {
         INTEGER(request->type), INTEGER(request->prompt),
@@ -87,7 +97,15 @@ bool store_request(struct store *store, const struct request *request, struct er
         /* The executor waits for this transaction, so dying just after it loses no wake-up. */
         store_wake(store);
     }
-    return store_commit(store, error) && is_in_time && store_sync(store, error);
+    if (!store_commit(store, error) || !is_in_time)
+        return false;
+    struct error cause = { 0 };
+    bool is_synced = store_sync(store, &cause);
+    if (!is_synced)
+        error_set(error, cause.code, "this is recorded and stands, but may not be on the disk: %s",
+                  cause.message);
+    error_clear(&cause);
+    return is_synced;
 }
 
 bool store_read_requests(struct store *store, struct arena *arena, struct request_list *requests,
@@ -111,6 +129,12 @@ bool store_read_requests(struct store *store, struct arena *arena, struct reques
         VECTOR_PUSH(requests, request);
     }
     return database_check(&store->database, error);
+}
+
+bool store_was_told_to_pause(struct store *store)
+{
+    const char *sql = "SELECT type FROM requests WHERE NOT prompt ORDER BY id DESC LIMIT 1";
+    return database_integer(&store->database, 0, sql, NO_VALUES) == REQUEST_PAUSE;
 }
 
 void store_finish_request(struct store *store, int64_t request_id)

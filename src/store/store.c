@@ -70,7 +70,6 @@ struct store *store_create(const struct run_header *header, struct error *error)
                         TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING),
                         INTEGER(header->is_try)));
     store->has_news = true;
-    text_list_give(&store->unsynced_files, path_folder(store->folder));
     return store;
 }
 
@@ -186,6 +185,16 @@ void store_begin(struct store *store)
     database_begin(&store->database);
 }
 
+static void store_sync_files(struct store *store)
+{
+    text_list_sort_unique(&store->unsynced_files);
+    VECTOR_EACH (path, &store->unsynced_files) {
+        if (!store->database.failure.code && !path_sync(*path))
+            error_from_errno(&store->database.failure, "cannot sync %s", *path);
+    }
+    text_list_free(&store->unsynced_files);
+}
+
 bool store_commit(struct store *store, struct error *error)
 {
     if (!store->database.is_writing)
@@ -193,6 +202,8 @@ bool store_commit(struct store *store, struct error *error)
     int64_t changes = sqlite3_total_changes64(store->database.connection);
     bool has_changed = changes != store->database.committed_changes;
     store->database.committed_changes = changes;
+    /* A row may reach the disk at any time from now on, and must not get there before its file. */
+    store_sync_files(store);
     bool ok = database_end(&store->database, error);
     lock_release(store->write_lock_fd);
     if (ok && has_changed) {
@@ -209,12 +220,12 @@ bool store_sync(struct store *store, struct error *error)
 {
     if (!store->needs_sync)
         return true;
-    text_list_sort_unique(&store->unsynced_files);
-    VECTOR_EACH (path, &store->unsynced_files) {
-        if (!path_sync(*path))
-            return error_from_errno(error, "cannot sync %s", *path);
+    if (!store->database.has_synced) {
+        /* The folders that lead to the run. SQLite syncs the run's own with the WAL. */
+        text_list_give(&store->unsynced_files, home_path("runs"));
+        text_list_give(&store->unsynced_files, home_path("."));
+        store_sync_files(store);
     }
-    text_list_free(&store->unsynced_files);
     database_sync(&store->database);
     store->needs_sync = !database_check(&store->database, error);
     return !store->needs_sync;

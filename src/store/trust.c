@@ -26,7 +26,8 @@ bool trust_grant(const char *identity, struct error *error)
 {
     char *path = trust_path(identity), *folder = path_folder(path);
     char *line = text_format("%s\n", identity);
-    bool ok = folder_make(folder, 0700, error) && file_write(path, line, strlen(line), 0600, error);
+    bool ok =
+        folder_make(folder, 0700, error) && file_replace(path, line, strlen(line), 0600, error);
     free(line);
     free(folder);
     free(path);

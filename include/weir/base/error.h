@@ -20,6 +20,7 @@ enum error_code {
     ERROR_CONFLICT,    /* Someone or something else got there first. */
     ERROR_UNSUPPORTED, /* weir cannot do it. */
     ERROR_TIMEOUT,
+    ERROR_DISK,    /* A disk is full, or has failed. */
     ERROR_SYSTEM,  /* The system, a library or a service failed. */
     ERROR_WARNING, /* Worth saying; stops nothing. */
 };
@@ -37,7 +38,7 @@ bool error_at(struct error *error, enum error_code code, struct source_pos pos, 
               ...) PRINTF_LIKE(4, 5);
 bool error_set(struct error *error, enum error_code code, const char *format, ...)
     PRINTF_LIKE(3, 4);
-/* Appends ": " and errno's text; ENOENT gives ERROR_NOT_FOUND and EEXIST gives ERROR_CONFLICT. */
+/* Appends ": " and errno's text, and takes the code from errno. */
 bool error_from_errno(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 struct suggestion;
 /* ERROR_NOT_FOUND: no NOUN named "fech"; did you mean "fetch"? */

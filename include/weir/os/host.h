@@ -9,6 +9,8 @@
 char *host_boot_id(void);
 /* The running program's own file. */
 char *host_program_path(void);
+/* Whether the disk that holds path has next to no room left. */
+bool host_disk_is_full(const char *path);
 /* A file that lives only in memory, for what must not touch the disk. This user's processes can
  * open *path until the returned descriptor is closed. -1 on failure. */
 int host_memory_file(const void *bytes, size_t size, char **path, struct error *error);

@@ -24,6 +24,10 @@ enum process_stream_type {
 struct process_stream {
     enum process_stream_type type;
     int fd;
+    /* The start of an input. What fits the pipe is there before the child is, so that weir's death
+     * cannot make it read as empty. */
+    const char *bytes;
+    size_t size;
 };
 
 struct process_exit {

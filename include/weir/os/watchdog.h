@@ -16,5 +16,5 @@ void watchdog_end_strays(struct watchdog *watchdog);
 /* Takes NULL. Every process must be over or destroyed. */
 void watchdog_stop(struct watchdog *watchdog);
 
-/* Kills the processes of this family whose starter is dead, for when the helper died too. */
+/* Kills the processes of this family, for when their starter and its helper have both died. */
 void watchdog_end_abandoned(const char *family);

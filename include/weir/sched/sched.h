@@ -44,6 +44,7 @@ struct sched_options {
     int jobs; /* Most tasks at once, of the kinds that take a job slot. */
     struct sched_reader reader;
     struct reuse *reuse; /* NULL unless this is a rerun. */
+    bool was_paused;     /* For a restore: a pause leaves no record while work is running. */
 };
 
 enum effect_type {
@@ -153,6 +154,8 @@ bool sched_resume(struct sched *sched, const struct sched_resume *resume, int64_
 
 /* That of the last RECORD_RUN_STATUS. */
 enum run_status sched_status(const struct sched *sched);
+/* Whether the run is over or was stopped, and needs nobody's word to get to its end. */
+bool sched_is_winding_up(const struct sched *sched);
 
 /* The rest is for a task that has started and not ended, or for a visit at its gate. */
 

@@ -40,12 +40,15 @@ const char *prompt_outcome_words(enum prompt_outcome outcome);
 bool store_check_prompt(struct store *store, int32_t number, struct error *error);
 
 /* Stores the request and closes its prompt in a transaction of its own, and syncs. A prompt that is
- * not open gives ERROR_CONFLICT, saying who decided it, how and when. The caller wakes the
- * executor. */
+ * not open gives ERROR_CONFLICT, saying who decided it, how and when. A request to steer
+ * replaces an unread one of its type, and a cancel an unread resume. The caller wakes the executor.
+ */
 bool store_request(struct store *store, const struct request *request, struct error *error);
 /* Adds the requests not yet finished, oldest first, with their parts in arena. */
 bool store_read_requests(struct store *store, struct arena *arena, struct request_list *requests,
                          struct error *error);
+/* Whether the last request to steer the run was to pause it. */
+bool store_was_told_to_pause(struct store *store);
 /* For the executor, in the transaction that records the request's effect. It erases the text, which
  * may hold a secret that only the executor knows. */
 void store_finish_request(struct store *store, int64_t request_id);
