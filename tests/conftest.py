@@ -2,6 +2,7 @@
 
 import pytest
 
+from support.faults import Faults, build_shim
 from support.program import PLAIN_BINARY, ROOT, Weir
 from support.screen import Screen
 
@@ -30,6 +31,17 @@ def plain_weir(tmp_path):
     program = Weir(tmp_path, PLAIN_BINARY)
     yield program
     program.close()
+
+
+@pytest.fixture(scope="session")
+def shim(tmp_path_factory):
+    return build_shim(tmp_path_factory.mktemp("shim"))
+
+
+@pytest.fixture
+def faults(plain_weir, shim):
+    """Strikes the processes of plain_weir."""
+    return Faults(plain_weir, shim)
 
 
 @pytest.fixture

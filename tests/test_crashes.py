@@ -160,6 +160,7 @@ def test_a_full_disk_interrupts_the_run_and_loses_nothing(weir):
     assert len(weir.read("ran").split()) <= 151
 
 
-def test_an_output_that_cannot_be_stored_fails_its_node(weir):
+def test_an_output_that_cannot_be_stored_interrupts_the_run_and_is_dropped(weir):
     run = run_with_small_disk(weir, "nodes: [{id: a, type: shell, config: {run: 'yes'}}]")
-    assert "cannot store the output" in run["error"]
+    assert (run["status"], run["nodes"]["a"]["status"]) == ("interrupted", "unknown")
+    assert not list(weir.home.glob("runs/*/payloads/*"))

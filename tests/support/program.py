@@ -103,13 +103,20 @@ class Weir:
         shutil.copytree(ROOT / "examples" / name, self.folder, dirs_exist_ok=True)
 
     def processes(self):
-        """The pids of the live weir processes that this test started, by their environment."""
+        """The pids of the live weir processes that this test started."""
+        return self.find_processes(are_weir=True)
+
+    def steps(self):
+        """The pids of the other live processes that those started."""
+        return self.find_processes(are_weir=False)
+
+    def find_processes(self, are_weir):
         mark = f"ASAN_OPTIONS={self.env['ASAN_OPTIONS']}\0".encode()
         pids = []
         for entry in Path("/proc").glob("[0-9]*"):
             try:
                 is_weir = (entry / "exe").readlink() == self.binary
-                if is_weir and mark in (entry / "environ").read_bytes():
+                if is_weir == are_weir and mark in (entry / "environ").read_bytes():
                     pids.append(int(entry.name))
             except OSError:
                 continue
