@@ -73,6 +73,17 @@ def test_a_prompt_becomes_xml(weir):
         "Judge <this>.\n\n{{ (repo) | e }} & {{ (extensions.n) | e }}")
 
 
+def test_a_value_for_a_script_is_quoted_for_dap(weir):
+    config = {"run": 'printf "%s <&> ${C}" "$V"', "env": {"V": "it's {{ state.repo }}", "C": "c"}}
+    agent = export(weir, flow(node("a", "shell", config)))["bundled_agents"]["a"]
+    assert agent["runtime_config"] == {"env": {"C": "c"}}
+    assert ElementTree.fromstring(agent["prompt_template"]).find("command").text.splitlines() == [
+        "", r"""export V='it'\''s {{ (repo) | replace("'", "'\\''") | e }}'""",
+        "set -e -o pipefail", config["run"]]
+    report = dap.run(weir, "exported.json", {"repo": "'$(id)'"})
+    assert report["output"] == "it's '$(id)' <&> c"
+
+
 def test_everything_that_dap_lacks_is_named(weir):
     text = flow(
         node("ask", "human"),
@@ -83,8 +94,8 @@ def test_everything_that_dap_lacks_is_named(weir):
                {"from": "run", "to": "fan", "max": 2}],
         inputs={"v": "string"}, **{"finally": ["last"]})
     done = weir("export", weir.write("flow.yaml", text), "--format", "dap", "-o", "out", exits=2)
-    for part in ("human", '"env"', '"cwd"', '"each"', "a join", "output | length > 3", '"max"',
-                 '"inputs"', '"finally"'):
+    for part in ("human", '"inputs" in a template', '"cwd"', '"each"', "a join", '"max"',
+                 "output | length > 3", '"inputs"', '"finally"'):
         assert part in done.stderr
     assert not (weir.folder / "out").exists()
 

@@ -246,6 +246,7 @@ def edited(change):
     (lambda b, p: p.update(entry_point="alpah"), 'did you mean "alpha"'),
     (lambda b, p: p["nodes"][0].update(agent_id="alfa"), 'no agent named "alfa"'),
     (lambda b, p: p["edges"][0].update(conditon=FAILED), 'did you mean "condition"'),
+    (lambda b, p: p["defaults"].update(approval_required=["beta"]), "approval_required_nodes"),
     (lambda b, p: p["edges"][1].update(source="alpha"), "second edge without a condition"),
     (lambda b, p: p["edges"][0].update(condition={"type": "not", "children": []}), "one child"),
     (lambda b, p: p["edges"][0].update(condition=compare("repo", "~", 1)), "operator"),
@@ -262,6 +263,7 @@ def test_mistakes_are_placed(weir, change, message):
 
 def test_harmless_extra_keys_open(weir):
     value = bundle({"a": {**give(), "description": "x", "_note": 1, "owner": "me"}})
+    value["pipeline"].update(version=2, metadata={})
     del value["bundled_agents"]["a"]["prompt_template"]
     done = weir("check", dap.write(weir, value))
     assert '"owner"' in done.stdout + done.stderr

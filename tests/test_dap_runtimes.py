@@ -30,7 +30,8 @@ def run_with_key(weir, value, **options):
     return dap.run(weir, value, STATE, env={"MODEL_KEY": "key-0123456"}, **options)
 
 
-def test_values_in_a_command_stay_data(weir):
+@pytest.mark.parametrize("route", ROUTES)
+def test_values_in_a_command_stay_data(weir, route):
     script = """
         printf '%s|' {{ extensions.v }} x{{ extensions.v | e }}y "{{ extensions.v }}"
         printf '%s|' '{{ extensions.v }}' $'\\t{{ extensions.v }}\\t'  # it's {{ extensions.v }}
@@ -41,7 +42,7 @@ def test_values_in_a_command_stay_data(weir):
         echo {{ selected_issue_ids }} {{ extensions.on }} "${UNSET:-x}"
         {% if extensions.gone is defined %}echo {{ extensions.gone }}{% else %}echo none{% endif %}
         sh -c 'printf %s "$1"' _ {{ extensions.v }}"""
-    report = dap.run(weir, bundle({"a": command(script)}), STATE)
+    report = dap.run(weir, dap.by_route(weir, bundle({"a": command(script)}), route), STATE)
     words = [NASTY, f"x{NASTY}y", NASTY, NASTY, f"\t{NASTY}\t", NASTY, *STATE["test_files"]]
     assert report["nodes"]["a"]["output"] == (
         "|".join(words) + f"|same\n{NASTY}\n$HOME \\ {NASTY}\n[3, 4] True x\nnone\n{NASTY}")

@@ -10,11 +10,20 @@
 #define CLOSER "</command>"
 #define MAX_VARIANTS 16
 #define MAX_VALUES 1000
-#define ITEM_SEPARATOR "\\x1f"
+/* Unlike the other control characters, this one is allowed in the XML of an exported prompt. */
+#define ITEM_SEPARATOR "\\x7f"
+
+/* A condition that a variant takes to be true or false. */
+struct choice {
+    const char *test;
+    bool holds;
+    const struct choice *earlier;
+};
 
 /* One way through the template's ifs, as far as it has been read. */
 struct variant {
-    const char *condition; /* NULL: always. */
+    const struct choice *choices;
+    const char *condition; /* The choices as one expression; NULL if there are none. */
     struct buffer text;
     VECTOR(const struct term *) values;
     bool is_open, is_closed;
@@ -101,6 +110,15 @@ static const struct term *unescaped_term(const struct term *term)
     return term;
 }
 
+/* A careful author escapes the quotes of a value within quotes, which the shell then undoes. */
+static bool escapes_single_quotes(const struct term *term)
+{
+    static const char *const escapes[] = { DAP_QUOTE_IN_QUOTES, "'\"'\"'", NULL };
+    return term->type == TERM_CALL && text_equal(term->name, "replace") && !term->parts[3] &&
+           text_equal(json_text(term->parts[1]->literal, NULL), "'") &&
+           text_index_in(json_text(term->parts[2]->literal, ""), escapes) >= 0;
+}
+
 static bool is_spaced_list(const struct term *term)
 {
     return term->type == TERM_CALL && text_equal(term->name, "join") && term->parts[1] &&
@@ -126,6 +144,8 @@ static void set_variable(struct command *command, const struct variant *variant,
                          const struct term *term, const struct script_value *value)
 {
     struct dap *dap = command->dap;
+    if (value->is_single_quoted && escapes_single_quotes(term))
+        term = term->parts[0];
     const char *tag = value->is_spread
                           ? arena_format(dap->arena, "{{ %s | join(\"" ITEM_SEPARATOR "\") }}",
                                          source_of(command, term->parts[0]))
@@ -207,32 +227,40 @@ static bool block_matters(const struct statement *statement)
 
 static void read_block(struct command *command, struct variant *variant, struct continuation next);
 
-static void read_branch(struct command *command, const struct variant *variant, const char *test,
-                        struct continuation next)
+static void read_branch(struct command *command, const struct variant *variant,
+                        struct choice choice, struct continuation next)
 {
-    struct variant branch = { .is_open = variant->is_open };
-    branch.condition = variant->condition ? arena_format(command->dap->arena, "%s and %s",
-                                                         variant->condition, test)
-                                          : test;
+    struct variant branch = { .choices = &choice, .is_open = variant->is_open };
+    branch.condition = arena_format(
+        command->dap->arena, "%s%s%s(%s)", variant->condition ? variant->condition : "",
+        variant->condition ? " and " : "", choice.holds ? "" : "not ", choice.test);
     buffer_add_text(&branch.text, buffer_text(&variant->text));
     VECTOR_EACH (value, &variant->values)
         VECTOR_PUSH(&branch.values, *value);
     read_block(command, &branch, next);
 }
 
-static void read_if(struct command *command, const struct variant *variant,
-                    const struct statement *statement, const struct continuation *rest)
+/* Returns false once both branches have been read to the end. If the variant has already made this
+ * choice, it only moves next into the branch. */
+static bool read_if(struct command *command, const struct variant *variant,
+                    const struct statement *statement, struct continuation *next)
 {
-    struct arena *arena = command->dap->arena;
-    const char *test = arena_format(arena, "(%s)", source_of(command, statement->condition));
-    if (++command->fork_count >= MAX_VARIANTS) {
+    const char *test = source_of(command, statement->condition);
+    const struct continuation *rest = arena_copy(command->dap->arena, next, sizeof *next);
+    struct continuation branches[] = { { statement->otherwise, rest }, { statement->body, rest } };
+    for (const struct choice *choice = variant->choices; choice; choice = choice->earlier) {
+        if (text_equal(choice->test, test)) {
+            *next = branches[choice->holds];
+            return true;
+        }
+    }
+    if (++command->fork_count >= MAX_VARIANTS)
         refuse(command,
                "this <command> has too many {% if %} tags to judge each script it can give");
-        return;
-    }
-    read_branch(command, variant, test, (struct continuation){ statement->body, rest });
-    read_branch(command, variant, arena_format(arena, "not %s", test),
-                (struct continuation){ statement->otherwise, rest });
+    read_branch(command, variant, (struct choice){ test, true, variant->choices }, branches[true]);
+    read_branch(command, variant, (struct choice){ test, false, variant->choices },
+                branches[false]);
+    return false;
 }
 
 static void read_statement(struct command *command, struct variant *variant,
@@ -267,10 +295,8 @@ static void read_block(struct command *command, struct variant *variant, struct 
             continue;
         }
         next.statement = statement->next;
-        is_forked =
-            statement->type == STATEMENT_IF && (variant->is_open || block_matters(statement));
-        if (is_forked)
-            read_if(command, variant, statement, &next);
+        if (statement->type == STATEMENT_IF && (variant->is_open || block_matters(statement)))
+            is_forked = !read_if(command, variant, statement, &next);
         else
             read_statement(command, variant, statement);
     }

@@ -47,5 +47,9 @@ const char *export_template(struct exporter *exporter, const char *text, struct 
                             const char *state);
 /* The same as a prompt: XML with the root agent_prompt. */
 const char *export_prompt(struct exporter *exporter, const char *text, struct source_pos pos);
+/* A prompt whose <command> sets the variables, each from its template and safely quoted, and then
+ * runs the script. */
+const char *export_script_prompt(struct exporter *exporter, const struct json *variables,
+                                 const char *script, struct source_pos pos);
 /* What a template gives if it reads nothing; else NULL. */
 const char *export_constant(struct exporter *exporter, const char *text);

@@ -143,6 +143,28 @@ static bool gets_messages(const struct node *node)
     return false;
 }
 
+/* DAP's env is constant, so a variable that reads the state needs a templated <command>. */
+static void write_command(struct backend *backend, const char *script)
+{
+    struct exporter *exporter = backend->exporter;
+    struct json *env = json_get(backend->native, "env");
+    struct json *varying = json_in_arena(&exporter->arena, json_new_object());
+    JSON_EACH (variable, env) {
+        const char *text = json_text(variable, "");
+        if (dap_is_identifier(json_key(variable)) && !whole_variable(backend, text) &&
+            !export_constant(exporter, text))
+            json_add(varying, json_key(variable), json_copy(variable));
+    }
+    JSON_EACH (variable, varying)
+        json_remove(env, json_key(variable));
+    if (json_first(varying))
+        backend->prompt =
+            export_script_prompt(exporter, varying, script, node_config_pos(backend->node, "env"));
+    else
+        json_set(backend->config, "command",
+                 json_new_bytes(script, strlen(script) - text_ends_with(script, "\n")));
+}
+
 static void write_bash(struct backend *backend)
 {
     struct arena *arena = &backend->exporter->arena;
@@ -166,8 +188,7 @@ static void write_bash(struct backend *backend)
     if (gets_messages(backend->node))
         problems_add(backend->exporter->problems, ERROR_WARNING, backend->node->source->pos,
                      "under DAP, \"%s\" gets nothing on stdin", backend->node->id);
-    json_set(backend->config, "command",
-             json_new_bytes(script, strlen(script) - text_ends_with(script, "\n")));
+    write_command(backend, script);
     if (!text_equal(shell, "bash") && !text_equal(shell, "/bin/bash"))
         json_set_text(backend->config, "shell", shell);
     put_keys(backend, dap_process_keys);

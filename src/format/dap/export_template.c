@@ -9,7 +9,7 @@ struct rewriting {
     struct exporter *exporter;
     const struct template *template;
     struct dap_edits edits;
-    bool makes_xml, spells_python;
+    bool makes_xml, is_single_quoted, spells_python;
 };
 
 static void replace(struct rewriting *rewriting, size_t start, size_t end, const char *text)
@@ -66,7 +66,9 @@ static void escape_text(struct rewriting *rewriting, const struct statement *sta
 {
     for (size_t i = 0; statement->text[i]; i++) {
         char byte = statement->text[i];
-        if (strchr("&<>", byte))
+        if (byte == '\'' && rewriting->is_single_quoted)
+            replace(rewriting, statement->start + i, statement->start + i + 1, DAP_QUOTE_IN_QUOTES);
+        else if (strchr("&<>", byte))
             replace(rewriting, statement->start + i, statement->start + i + 1,
                     byte == '&'   ? "&amp;"
                     : byte == '<' ? "&lt;"
@@ -86,7 +88,8 @@ static void rewrite_statement(void *context, const struct statement *statement)
         escape_text(rewriting, statement);
     } else if (rewriting->makes_xml && statement->type == STATEMENT_PRINT) {
         replace(rewriting, statement->value->start, statement->value->start, "(");
-        replace(rewriting, statement->value->end, statement->value->end, ") | e");
+        replace(rewriting, statement->value->end, statement->value->end,
+                rewriting->is_single_quoted ? ") | replace(\"'\", \"'\\\\''\") | e" : ") | e");
     }
 }
 
@@ -108,16 +111,15 @@ static const char *rewrite(struct rewriting *rewriting, const char *text, struct
         dap_unescaped(&exporter->arena, dap_apply_edits(&exporter->arena, text, &rewriting->edits));
     if (!jinja)
         export_refuse(exporter, pos, "a ${NAME} within a template");
-    /* Jinja drops one newline at the end. */
-    return !jinja                        ? ""
-           : text_ends_with(jinja, "\n") ? arena_format(&exporter->arena, "%s\n", jinja)
-                                         : jinja;
+    return jinja ? jinja : "";
 }
 
 const char *export_template(struct exporter *exporter, const char *text, struct source_pos pos,
                             const char *state)
 {
-    return rewrite(&(struct rewriting){ .exporter = exporter }, text, pos, state);
+    const char *jinja = rewrite(&(struct rewriting){ .exporter = exporter }, text, pos, state);
+    /* Jinja drops one newline at the end. */
+    return text_ends_with(jinja, "\n") ? arena_format(&exporter->arena, "%s\n", jinja) : jinja;
 }
 
 const char *export_prompt(struct exporter *exporter, const char *text, struct source_pos pos)
@@ -130,6 +132,24 @@ const char *export_prompt(struct exporter *exporter, const char *text, struct so
     return rewriting.makes_xml
                ? arena_format(&exporter->arena, PROMPT_ROOT ">%s</agent_prompt>", jinja)
                : jinja;
+}
+
+const char *export_script_prompt(struct exporter *exporter, const struct json *variables,
+                                 const char *script, struct source_pos pos)
+{
+    struct buffer out = { 0 }, literal = { 0 };
+    buffer_add_text(&out, PROMPT_ROOT "><command>\n");
+    JSON_EACH (variable, variables) {
+        struct rewriting value = { exporter, .makes_xml = true, .is_single_quoted = true };
+        buffer_format(&out, "export %s='%s'\n", json_key(variable),
+                      rewrite(&value, json_text(variable, ""), pos, ""));
+    }
+    template_write_literal(&literal, script, false);
+    buffer_add_text(&out, rewrite(&(struct rewriting){ exporter, .makes_xml = true },
+                                  buffer_text(&literal), pos, ""));
+    buffer_add_text(&out, "</command></agent_prompt>");
+    buffer_free(&literal);
+    return dap_take(&exporter->arena, &out);
 }
 
 const char *export_constant(struct exporter *exporter, const char *text)

@@ -176,12 +176,14 @@ static void scan_expanding(struct scanner *scanner, struct word *word, char clos
 static void scan_single_quoted(struct scanner *scanner, struct word *word, bool has_escapes)
 {
     while (*scanner->at && !accept(scanner, "'")) {
-        if (*scanner->at == SCRIPT_MARK)
+        if (*scanner->at == SCRIPT_MARK) {
+            scanner->values[scanner->used].is_single_quoted = !has_escapes;
             put_value(scanner, word, "'\"", has_escapes ? "}\"$'" : "}\"'");
-        else if (*scanner->at == '\\' && has_escapes)
+        } else if (*scanner->at == '\\' && has_escapes) {
             scan_escape(scanner, word);
-        else
+        } else {
             copy_byte(scanner, word);
+        }
     }
 }
 
@@ -297,7 +299,7 @@ static void scan_redirection(struct scanner *scanner, struct script_command *com
     bool has_quotes;
     if (accept(scanner, "<(") || accept(scanner, ">(")) {
         scan_substitution(scanner);
-        VECTOR_PUSH(&command->words, (struct script_word){ "\001", false, true });
+        VECTOR_PUSH(&command->words, (struct script_word){ .text = "/dev/fd/N" });
         command->reads_script_data = true;
     } else if (accept(scanner, "<<<")) {
         scan_operand(scanner, &has_quotes);

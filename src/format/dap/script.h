@@ -12,7 +12,8 @@
 struct script_value {
     const char *variable;
     bool is_list; /* Its items were joined by spaces, so alone and unquoted it means many words. */
-    bool is_spread; /* Set if so: the variable must then be an array. */
+    bool is_spread;        /* Set if so: the variable must then be an array. */
+    bool is_single_quoted; /* Set if it stands within plain single quotes. */
 };
 
 /* Appends the script with each mark replaced. Returns NULL, or else why no guarantee can be given,

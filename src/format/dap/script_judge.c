@@ -202,7 +202,10 @@ static void judge_builtin(struct script_verdict *verdict, const struct script_co
         verdict->stores_value |= words[i].has_value && text_index_in(name, binders) >= 0;
         if (text_equal(name, "export") && assigned_size(words[i].text) > 0)
             judge_assignment(verdict, &words[i]);
-        else if (text_equal(name, "export") || (text_equal(name, "printf") && i == at + 1))
+        else if (text_equal(name, "printf") && i == at + 1 &&
+                 (words[i].has_value || *words[i].text == SCRIPT_MARK))
+            script_note_code(verdict, words[i].has_value, "printf would take it as its format");
+        else if (text_equal(name, "export"))
             note_word(verdict, &words[i], name);
         else if (text_equal(name, "tee"))
             text_list_add(&verdict->written, path_name(words[i].text));

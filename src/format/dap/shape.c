@@ -1,5 +1,7 @@
 /* The keys of a bundle, as field tables. Conditions and free objects are checked where they are
  * translated. */
+#include <ctype.h>
+
 #include "import.h"
 #include "weir/model/config.h"
 
@@ -102,11 +104,14 @@ static const struct field envelope[] = {
 
 /* Such a key is left for config_read to refuse: dropping a misspelt condition or gate would change
  * what runs. */
-static bool looks_like_slip(struct field_table table, const char *key)
+static bool looks_like_slip(struct field_table table, const struct tree *map, const char *key)
 {
     struct suggestion suggestion = { .wanted = key };
-    for (size_t i = 0; i < table.count; i++)
-        suggestion_offer(&suggestion, table.fields[i].key);
+    for (size_t i = 0; i < table.count; i++) {
+        const char *known = table.fields[i].key;
+        if (!tree_get(map, known) && known[0] == tolower((unsigned char)key[0]))
+            suggestion_offer(&suggestion, known);
+    }
     return suggestion.best != NULL;
 }
 
@@ -143,7 +148,7 @@ static void tidy_map(struct dap *dap, struct field_table table, struct tree *map
         const struct field *field = field_find(table, member->key);
         if (field)
             tidy_member(dap, field, member);
-        if (field || (!is_remark(member->key) && looks_like_slip(table, member->key)))
+        if (field || (!is_remark(member->key) && looks_like_slip(table, map, member->key)))
             tree_add(map, member->key, member);
         else if (!is_remark(member->key))
             DAP_WARN(dap, member->key_pos, "DAP has no key \"%s\" here; it is ignored",

@@ -13,6 +13,7 @@
 #define DAP_USER_TURN "Carry out the task that the system message describes."
 #define DAP_PYTHON_SPELLING "{% spelling python %}"
 #define DAP_BRACES_LINE "# " LITERAL_BRACES_MARK "\n"
+#define DAP_QUOTE_IN_QUOTES "'\\''"
 #define DAP_HAS_FAILED "state.final_status == \"failed\""
 #define DAP_HAS_SUCCEEDED "status == \"succeeded\""
 #define DAP_RESET_STATUS "\"running\" if " DAP_HAS_FAILED " else state.final_status"
