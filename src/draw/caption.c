@@ -32,13 +32,9 @@ static void add_word(struct buffer *out, size_t start, const char *word)
     buffer_add_text(out, word);
 }
 
-void caption_tags(struct buffer *out, const struct node *node, bool is_finally,
-                  enum glyph_set glyphs)
+void caption_join(struct buffer *out, const struct node *node)
 {
-    static const char *const joins[] = {
-        [JOIN_ANY] = "any of", [JOIN_ALL] = "all of", [JOIN_ALWAYS] = "always"
-    };
-    size_t start = out->size, triggers = 0, conditions = 0;
+    size_t triggers = 0, conditions = 0;
     for (size_t i = 0; i < node->in.count; i++) {
         const struct edge *edge = node->in.items[i];
         triggers += edge->trigger;
@@ -46,19 +42,34 @@ void caption_tags(struct buffer *out, const struct node *node, bool is_finally,
     }
     /* The default is worth a word only where it lets a plain edge get round a condition. */
     bool may_surprise = node->join_is_stated && conditions && conditions < triggers;
+    if (node->join == JOIN_ALWAYS)
+        buffer_add_text(out, "always");
+    else if (node->join == JOIN_ALL ? triggers > 1 : may_surprise)
+        buffer_format(out, "%s of %zu", node->join == JOIN_ALL ? "all" : "any", triggers);
+}
+
+void caption_tags(struct buffer *out, const struct node *node, bool is_finally,
+                  enum glyph_set glyphs)
+{
     if (is_finally)
-        add_word(out, start, "finally");
-    if (node->join == JOIN_ALWAYS) {
-        add_word(out, start, joins[node->join]);
-    } else if (node->join == JOIN_ALL ? triggers > 1 : may_surprise) {
-        add_word(out, start, joins[node->join]);
-        buffer_format(out, " %zu", triggers);
-    }
+        add_word(out, 0, "finally");
     if (node->each) {
-        add_word(out, start, "each");
+        add_word(out, 0, "each");
         if (node->parallel > 1)
             buffer_format(out, " %s%d", glyph_text(glyphs, GLYPH_TIMES), node->parallel);
     }
+}
+
+void caption_shorten(struct buffer *text, int width, enum glyph_set glyphs)
+{
+    int whole = bytes_width(text->bytes, text->size);
+    if (whole <= width)
+        return;
+    const char *ellipsis = glyph_text(glyphs, GLYPH_ELLIPSIS);
+    size_t head = bytes_fitting(text->bytes, text->size, width / 2);
+    size_t cut = bytes_fitting(text->bytes + head, text->size - head,
+                               whole - width + text_width(ellipsis) + 1);
+    buffer_splice(text, head, cut, ellipsis, strlen(ellipsis));
 }
 
 bool *caption_finally_flags(const struct workflow *workflow)
@@ -112,10 +123,8 @@ static void add_condition(struct buffer *out, size_t start, const struct edge *e
         add_short_condition(&text, edge->when_text);
     else if (edge->when_text)
         buffer_add_text(&text, edge->when_text);
-    if (width && bytes_fitting(text.bytes, text.size, width) < text.size) {
-        buffer_truncate(&text, bytes_fitting(text.bytes, text.size, width - 1));
-        buffer_add_text(&text, glyph_text(glyphs, GLYPH_ELLIPSIS));
-    }
+    if (width)
+        caption_shorten(&text, width, glyphs);
     if (text.size)
         add_word(out, start, text.bytes);
     buffer_free(&text);

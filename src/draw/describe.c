@@ -5,13 +5,12 @@
 #include "shape.h"
 
 enum {
-    WIDEST_TITLE = 30,
     DETAIL = 10, /* Room for what a run says of a node. */
     FAN_OUT_DETAIL = 16,
-    WIDEST_CONDITION = 20,
     WIDEST_SMALL_TITLE = 16,
     WIDEST_SMALL_CONDITION = 10,
     AROUND_TITLE = 8, /* Corners, spaces and a status symbol. */
+    AROUND_JOIN = 3,
     AROUND_SUMMARY = 4,
 };
 
@@ -28,51 +27,44 @@ static const char *take_text(struct describer *describer)
     return text;
 }
 
-/* Long names tend to differ at their end, so it is the middle that goes. */
-static void shorten_title(struct describer *describer)
-{
-    struct buffer *text = &describer->text;
-    int room = describer->layout->zoom == ZOOM_BOXES ? WIDEST_TITLE : WIDEST_SMALL_TITLE;
-    int excess = bytes_width(text->bytes, text->size) - room;
-    if (excess <= 0)
-        return;
-    size_t head = bytes_fitting(text->bytes, text->size, room * 3 / 5);
-    size_t cut = bytes_fitting(text->bytes + head, text->size - head, excess + 2);
-    const char *ellipsis = glyph_text(describer->glyphs, GLYPH_ELLIPSIS);
-    buffer_splice(text, head, cut, ellipsis, strlen(ellipsis));
-}
-
 static void measure_box(const struct layout *layout, struct box *box, int detail_width)
 {
     int title = text_width(box->title);
+    int join = text_width(box->join);
     box->summary_width = text_width(box->summary);
     if (box_is_framed(layout, box))
-        box->least_width = MAX_OF(title + AROUND_TITLE, detail_width + AROUND_SUMMARY);
+        box->least_width = MAX_OF(title + AROUND_TITLE + (join ? join + AROUND_JOIN : 0),
+                                  detail_width + AROUND_SUMMARY);
     else
         box->least_width = layout->zoom == ZOOM_DOTS ? 1 : title + (box->is_end ? 2 : 4);
 }
 
 int box_wanted_width(const struct layout *layout, const struct box *box)
 {
-    int summary = MIN_OF(box->summary_width, layout->widest_summary) + AROUND_SUMMARY;
+    int summary = MIN_OF(box->summary_width, layout->widest.summary) + AROUND_SUMMARY;
     return box_is_framed(layout, box) ? MAX_OF(box->least_width, summary) : box->least_width;
 }
 
 static void describe_node(struct describer *describer, const struct node *node, bool is_finally)
 {
-    struct box *box = &describer->layout->boxes[node->index];
-    box->id = arena_text(&describer->layout->arena, node->id);
+    struct layout *layout = describer->layout;
+    struct box *box = &layout->boxes[node->index];
+    box->id = arena_text(&layout->arena, node->id);
     caption_title(&describer->text, node, describer->glyphs);
-    shorten_title(describer);
+    caption_shorten(&describer->text,
+                    layout->zoom == ZOOM_BOXES ? layout->widest.title : WIDEST_SMALL_TITLE,
+                    describer->glyphs);
     box->title = take_text(describer);
     caption_summary(&describer->text, node);
     box->summary = take_text(describer);
+    caption_join(&describer->text, node);
+    box->join = take_text(describer);
     caption_tags(&describer->text, node, is_finally, describer->glyphs);
     box->tags = take_text(describer);
     box->is_gate = node->gate;
     box->is_placed = node->is_placed;
     box->place = (struct point){ node->column, node->row };
-    measure_box(describer->layout, box, node->each ? FAN_OUT_DETAIL : DETAIL);
+    measure_box(layout, box, node->each ? FAN_OUT_DETAIL : DETAIL);
 }
 
 static int add_end(struct layout *layout, int from)
@@ -86,7 +78,7 @@ static int add_end(struct layout *layout, int from)
 static void describe_edges(struct describer *describer, const struct node *node)
 {
     struct layout *layout = describer->layout;
-    int width = layout->zoom == ZOOM_BOXES ? WIDEST_CONDITION : WIDEST_SMALL_CONDITION;
+    int width = layout->zoom == ZOOM_BOXES ? layout->widest.condition : WIDEST_SMALL_CONDITION;
     int end = 0;
     for (size_t i = 0; i < node->out.count; i++) {
         const struct edge *edge = node->out.items[i];

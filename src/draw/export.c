@@ -67,6 +67,7 @@ static void write_graph(struct buffer *out, const struct workflow *workflow,
         const struct node *node = &workflow->nodes[i];
         caption_title(&line, node, GLYPHS_UNICODE);
         add_label_line(&label, &line, language);
+        caption_join(&line, node);
         caption_tags(&line, node, is_finally[i], GLYPHS_UNICODE);
         add_label_line(&label, &line, language);
         language->write_node(out, node, buffer_text(&label));

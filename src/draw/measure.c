@@ -102,5 +102,8 @@ size_t bytes_wrap(const char *bytes, size_t size, int width, size_t *next)
             return end;
         }
     }
+    for (size_t end = fitting; end > fitting / 2; end--)
+        if (bytes[end - 1] == '/' || bytes[end - 1] == ',')
+            return *next = end;
     return *next = fitting ? fitting : utf8_prefix_size(bytes, size, 1);
 }

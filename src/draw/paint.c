@@ -53,14 +53,39 @@ void paint_pending_edge(struct area area, const struct layout *layout, struct po
     VECTOR_FREE(&points);
 }
 
-static void paint_count(struct area area, enum side side, int count)
+static bool hides_box(const struct layout *layout, struct rect cells)
+{
+    for (int i = 0; i < layout->box_count; i++)
+        if (rect_overlaps(layout->boxes[i].rect, cells))
+            return true;
+    return false;
+}
+
+/* At the middle of its side, or as near to that as it can lie without hiding a box. */
+static void paint_count(struct area area, const struct layout *layout, struct point scroll,
+                        enum side side, int count)
 {
     char text[32];
     snprintf(text, sizeof text, " %s %d ", area_glyph(area, arrow_glyph(side)), count);
-    int spare = area.width - text_width(text);
-    int x = side == SIDE_LEFT ? 0 : side == SIDE_RIGHT ? spare : spare / 2;
-    area_text(area, x, side == SIDE_DOWN ? area.height - 1 : 0, text,
-              STYLE_WITH(ROLE_ACCENT, ATTRIBUTE_BOLD));
+    int width = text_width(text), spare = area.width - width;
+    bool is_across = side & (SIDE_UP | SIDE_DOWN);
+    struct point middle = { is_across           ? spare / 2
+                            : side == SIDE_LEFT ? 0
+                                                : spare,
+                            !is_across        ? area.height / 2
+                            : side == SIDE_UP ? 0
+                                              : area.height - 1 };
+    struct point at = middle;
+    for (int tried = 0; tried < (is_across ? spare - 2 * width : area.height - 2); tried++) {
+        int offset = tried % 2 ? -(tried + 1) / 2 : tried / 2;
+        struct point spot = { middle.x + (is_across ? offset : 0),
+                              middle.y + (is_across ? 0 : offset) };
+        if (!hides_box(layout, (struct rect){ scroll.x + spot.x, scroll.y + spot.y, width, 1 })) {
+            at = spot;
+            break;
+        }
+    }
+    area_text(area, at.x, at.y, text, STYLE_WITH(ROLE_ACCENT, ATTRIBUTE_BOLD));
 }
 
 void paint_overflow(struct area area, const struct layout *layout, struct point scroll)
@@ -75,7 +100,7 @@ void paint_overflow(struct area area, const struct layout *layout, struct point 
     }
     for (enum side side = SIDE_UP; side <= SIDE_LEFT; side <<= 1)
         if (counts[side])
-            paint_count(area, side, counts[side]);
+            paint_count(area, layout, scroll, side, counts[side]);
 }
 
 static int rescaled(int value, int from, int to)

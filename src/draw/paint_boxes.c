@@ -88,6 +88,14 @@ static struct style title_style(const struct box *box, const struct node_look *l
     return STYLE(look->is_selected ? ROLE_NODE_SELECTED : is_idle ? ROLE_MUTED : ROLE_NODE_TITLE);
 }
 
+/* Beside the title, in which a waiting gate has its symbol already. */
+static const char *added_symbol(enum glyph_set set, const struct box *box,
+                                const struct node_look *look)
+{
+    const char *symbol = state_symbol(set, look);
+    return box->is_gate && text_equal(symbol, glyph_text(set, GLYPH_GATE)) ? NULL : symbol;
+}
+
 /* Text set into a border, with a space at each end. */
 static void paint_inset(struct area area, int x, int y, int room, const char *text,
                         struct style style)
@@ -100,9 +108,12 @@ static void paint_inset(struct area area, int x, int y, int room, const char *te
 static void paint_framed(struct area area, const struct box *box, const struct node_look *look)
 {
     struct style border = STYLE(node_look_role(box, look));
-    const char *symbol = state_symbol(area.grid->glyphs, look);
+    const char *symbol = added_symbol(area.grid->glyphs, box, look);
+    struct style rule = STYLE(look->is_dimmed ? ROLE_MUTED : ROLE_ACCENT);
     area_frame(area, node_look_weight(look), border);
     paint_inset(area, 2, 0, area.width - (symbol ? 7 : 6), box->title, title_style(box, look));
+    if (*box->join)
+        paint_inset(area, area.width - 5 - text_width(box->join), 0, area.width, box->join, rule);
     if (symbol)
         paint_inset(area, area.width - 4, 0, 1, symbol, STYLE(state_role(box, look)));
     bool has_detail = look->detail[0];
@@ -113,7 +124,7 @@ static void paint_framed(struct area area, const struct box *box, const struct n
                       STYLE(state_role(box, look)));
     else if (*box->tags)
         paint_inset(area, area.width - 3 - text_width(box->tags), area.height - 1, area.width,
-                    box->tags, STYLE(look->is_dimmed ? ROLE_MUTED : ROLE_ACCENT));
+                    box->tags, rule);
 }
 
 static void paint_name(struct area area, const struct box *box, const struct node_look *look)
@@ -123,9 +134,7 @@ static void paint_name(struct area area, const struct box *box, const struct nod
     struct style border = STYLE(node_look_role(box, look)), title = title_style(box, look);
     if (symbol && !look->is_match && !look->is_selected)
         title = border;
-    /* A waiting gate has its symbol already. */
-    if (symbol && text_starts_with(box->title, symbol))
-        symbol = NULL;
+    symbol = added_symbol(area.grid->glyphs, box, look);
     title.attributes |= look->is_selected ? ATTRIBUTE_REVERSE : 0;
     for (int y = 0; y < area.height; y++) {
         area_bytes(area, 0, y, brackets, 1, border);

@@ -125,6 +125,12 @@ static int reveal_span(struct span view, struct span whole, struct span target, 
 struct point layout_reveal(const struct layout *layout, struct rect view, struct rect target)
 {
     struct rect whole = rect_union(layout->bounds, target);
+    /* Around boxes that the user has placed, the view stays as still as it can. */
+    if (!layout_has_places(layout)) {
+        view.x = whole.width <= view.width ? whole.x - (view.width - whole.width) / 2 : view.x;
+        view.y =
+            whole.height <= view.height ? whole.y - (view.height - whole.height + 1) / 3 : view.y;
+    }
     return (struct point){
         reveal_span((struct span){ view.x, view.width }, (struct span){ whole.x, whole.width },
                     (struct span){ target.x, target.width }, REVEAL_COLUMNS),

@@ -12,6 +12,14 @@ void layout_measure_bounds(struct layout *layout)
     layout->bounds = bounds;
 }
 
+bool layout_has_places(const struct layout *layout)
+{
+    for (int i = 0; i < layout->node_count; i++)
+        if (layout->boxes[i].is_placed)
+            return true;
+    return false;
+}
+
 bool box_is_framed(const struct layout *layout, const struct box *box)
 {
     return layout->zoom == ZOOM_BOXES && !box->is_end;

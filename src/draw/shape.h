@@ -10,7 +10,7 @@
 struct box {
     struct rect rect;
     const char *id;
-    const char *title, *summary, *tags;
+    const char *title, *summary, *join, *tags;
     int least_width, summary_width; /* For its title and a run's details; for its summary. */
     bool is_end;                    /* Stands for __end__, after the node that leads there. */
     bool is_gate, is_start, is_placed;
@@ -37,11 +37,16 @@ struct memory {
     int across;
 };
 
+/* The cells after which a framed box's texts, and the labels between such boxes, are cut. */
+struct text_widths {
+    int title, summary, condition;
+};
+
 struct layout {
     struct arena arena;
     enum layout_direction direction;
     enum layout_zoom zoom;
-    int widest_summary;
+    struct text_widths widest;
     struct box *boxes; /* The nodes, then the ends. */
     int box_count, node_count;
     struct wire *wires;
@@ -61,6 +66,7 @@ struct layout {
 /* Makes the boxes and wires with their texts, without places. */
 void layout_describe(struct layout *layout, const struct workflow *workflow, enum glyph_set glyphs);
 void layout_measure_bounds(struct layout *layout);
+bool layout_has_places(const struct layout *layout);
 bool box_is_framed(const struct layout *layout, const struct box *box);
 int box_wanted_width(const struct layout *layout, const struct box *box);
 /* The side of a cell beside rect that touches it. */

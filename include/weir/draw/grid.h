@@ -99,5 +99,6 @@ int text_width(const char *text);
 /* The size of the longest prefix that takes at most width cells. */
 size_t bytes_fitting(const char *bytes, size_t size, int width);
 /* For wrapping prose: the size of the first line, which ends at a line break, else after the last
- * word that fits. *next is where the second line starts, above 0 unless size is 0. */
+ * word that fits, else after a late slash or comma. *next is where the second line starts, above 0
+ * unless size is 0. */
 size_t bytes_wrap(const char *bytes, size_t size, int width, size_t *next);

@@ -64,5 +64,6 @@ struct hit layout_hit(const struct layout *layout, struct point point);
 size_t layout_nearest_node(const struct layout *layout, size_t from, enum side side);
 
 /* The scroll position (the canvas cell at the view's top left) nearest to view's own that shows
- * target with a margin. A drawing that fits along an axis is shown whole. */
+ * target with a margin. A drawing that fits along an axis is shown whole: in the middle, if no
+ * node is placed. */
 struct point layout_reveal(const struct layout *layout, struct rect view, struct rect target);

@@ -86,6 +86,17 @@ struct layout *graph_pane_layout(struct graph_pane *pane)
     return pane->layout;
 }
 
+/* Where a reader would begin, which is not always first in the file. */
+static size_t first_node(const struct workflow *workflow)
+{
+    if (workflow->start.count)
+        return workflow->start.items[0]->index;
+    for (size_t i = 0; i < workflow->node_count; i++)
+        if (!workflow->nodes[i].in.count && workflow->nodes[i].out.count)
+            return i;
+    return 0;
+}
+
 void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, bool is_edit)
 {
     pane->workflow = workflow;
@@ -94,12 +105,14 @@ void graph_pane_show(struct graph_pane *pane, const struct workflow *workflow, b
         layout_free(pane->layout);
         pane->layout = NULL;
         pane->scroll = (struct point){ -MARGIN_COLUMNS, -MARGIN_ROWS };
-        pane->resting_node = 0;
+        pane->resting_node = workflow ? first_node(workflow) : 0;
     }
     size_t count = workflow ? workflow->node_count : 0;
     const struct node *kept =
         is_edit && count && pane->node_id ? workflow_find_node(workflow, pane->node_id) : NULL;
-    size_t node = is_edit && pane->node != NO_INDEX ? MIN_OF(pane->node, count - 1) : 0;
+    size_t node = is_edit && pane->node != NO_INDEX ? MIN_OF(pane->node, count - 1)
+                  : is_edit                         ? 0
+                                                    : pane->resting_node;
     if (kept)
         node = kept->index;
     else if (!count || pane->allows_no_selection)

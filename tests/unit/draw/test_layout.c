@@ -40,13 +40,13 @@ TEST(a_failure_loop_a_gate_and_a_join_show_at_a_glance)
     sketch_edge(&sketch, 1, 0);
     sketch_edge(&sketch, 2, -1);
     assert_drawing(&sketch, (struct layout_options){ 0 },
-                   "╭─ test ─────╮                ╭─ ◆ ship ───╮\n"
-                   "│ shell      ├── data.ok ────▶│ shell      ├───▶(end)\n"
-                   "│            │                ╰──── always ╯\n"
-                   "│            │                ╭─ fix ──────╮\n"
-                   "│            ├╌╌ failure ×3 ╌▶│ shell      │\n"
-                   "│            │◀───── ↺ ───────┤            │\n"
-                   "╰────────────╯                ╰────────────╯\n");
+                   "╭─ test ─────╮                ╭─ ◆ ship ── always ──╮\n"
+                   "│ shell      ├── data.ok ────▶│ shell               ├───▶(end)\n"
+                   "│            │                ╰─────────────────────╯\n"
+                   "│            │                ╭─ fix ───────────────╮\n"
+                   "│            ├╌╌ failure ×3 ╌▶│ shell               │\n"
+                   "│            │◀───── ↺ ───────┤                     │\n"
+                   "╰────────────╯                ╰─────────────────────╯\n");
 }
 
 TEST(a_long_chain_wraps_to_fit_the_view)
