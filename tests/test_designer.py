@@ -104,7 +104,7 @@ def test_mistaken_commands_say_why_and_change_nothing(weir, screen):
                          ("add shel x", 'did you mean "shell"'),
                          ("connect buld test", 'did you mean "build"'),
                          ("set build rnu x", 'did you mean "run"'),
-                         ("when ship build true", "no edge leads from ship to build"),
+                         ("set-edge ship build max 2", "no edge leads from ship to build"),
                          ("rename build test", "test"), ("set", "usage: :set ID KEY VALUE")]:
         ui.command(line)
         ui.wait_for(re.compile(f"✗ .*{re.escape(reason)}"))

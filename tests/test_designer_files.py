@@ -88,7 +88,7 @@ def test_a_bundle_is_saved_as_a_new_file(weir, screen):
     weir("export", weir.write("flow.yaml", PIPELINE), "-o", "given.json")
     bundle = weir.read("given.json")
     ui = screen("given.json")
-    ui.wait_for("Converted from given.json")
+    ui.wait_for("Converted on opening")
     ui.command("write given.json")
     ui.wait_for("Not saved")
     ui.press("C-s", "Enter")

@@ -84,7 +84,9 @@ def test_typing_ahead_and_pasting_never_decide(weir, screen):
     view.wait_for("touch shipped")
     view.press("y")
     view.paste("py")
-    view.type("py")
+    view.press("3")
+    view.wait_for("[3 Runs]")
+    view.type("2py")
     view.wait_for("typed ahead")
     view.paste("y")
     view.press("n")
@@ -101,6 +103,16 @@ def test_a_doubled_key_decides_one_of_two_gates(weir, screen):
     focus_prompt(view)
     view.press("y", "y")
     view.wait_for("│ went left", "Approve right?")
+    assert statuses(weir, run)["right"] == "waiting"
+
+
+def test_keys_in_one_burst_decide_only_the_prompt_that_was_on_the_screen(weir, screen):
+    run = start(weir, TWO_GATES)
+    view = screen("attach", run)
+    assert view.wait_for("2 open").count("◆ left") == 1 and "◆ ╮" not in view.text()
+    view.type("pypy")
+    view.wait_for("Approve right?")
+    wait_until(lambda: statuses(weir, run)["left"] == "succeeded")
     assert statuses(weir, run)["right"] == "waiting"
 
 

@@ -92,6 +92,30 @@ bool document_delete_nodes(struct document *document, const char *const *ids, si
     return edit_commit(&edit, error);
 }
 
+static bool is_node_work(const struct tree *member, const void *context UNUSED)
+{
+    return text_index_in(member->key, KEYS("id", "join", "set")) < 0;
+}
+
+bool document_blank_nodes(struct document *document, const char *const *ids, size_t count,
+                          const char *type, struct error *error)
+{
+    struct edit edit;
+    if (!edit_begin(&edit, document, error))
+        return false;
+    struct map listed = { 0 };
+    for (size_t i = 0; i < count; i++)
+        map_put(&listed, ids[i], NULL);
+    TREE_EACH (node, tree_get(edit.scope, "nodes")) {
+        if (is_listed_node(node, &listed)) {
+            tree_remove_if(node, is_node_work, NULL);
+            tree_add(node, "type", tree_new_text(&edit.arena, NOWHERE, type));
+        }
+    }
+    map_free(&listed, NULL);
+    return edit_commit(&edit, error);
+}
+
 bool document_rename_node(struct document *document, const char *id, const char *new_id,
                           struct error *error)
 {

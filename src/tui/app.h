@@ -14,6 +14,16 @@
 
 struct app;
 
+/* A key on the bottom line. */
+struct hint {
+    uint32_t key;
+    const char *text;
+};
+
+struct hints {
+    VECTOR_OF(struct hint);
+};
+
 /* What views and overlays have in common. self is the object that create or app_open was given. */
 struct layer_type {
     const struct action_group *const *groups; /* NULL-ended. Earlier ones win a key. */
@@ -24,6 +34,8 @@ struct layer_type {
     void (*draw)(void *self, struct area area);
     /* Optional. True if it used the event. */
     bool (*handle)(void *self, const struct input_event *event);
+    /* Optional: adds the keys that handle takes, for the bottom line. */
+    void (*add_hints)(void *self, struct hints *hints);
     void (*destroy)(void *self);
 };
 
@@ -76,6 +88,8 @@ bool app_show(struct app *app, enum view_id id, const struct view_target *target
 enum view_id app_previous_view(const struct app *app);
 /* The object that the view's create returned. */
 void *app_view(const struct app *app, enum view_id id);
+/* Acts as if the key had just been typed. */
+void app_press(struct app *app, uint32_t key);
 void app_quit(struct app *app);
 /* Quits unless a view holds the program back. context is the app. */
 void app_ask_to_quit(void *context);

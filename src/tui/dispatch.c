@@ -30,7 +30,7 @@ static bool dispatch_key(struct app *app, uint32_t key)
     return found || is_used;
 }
 
-static void dispatch_typed_key(struct app *app, uint32_t key)
+void app_press(struct app *app, uint32_t key)
 {
     if (key == (KEY_CTRL | 'c') && app->overlays.count)
         key = KEY_ESCAPE;
@@ -74,7 +74,7 @@ static void dispatch_pending(struct app *app, bool is_quiet)
         if (event.type != EVENT_MOUSE || event.action == MOUSE_PRESS)
             buffer_truncate(&app->message.text, 0);
         if (event.type == EVENT_KEY)
-            dispatch_typed_key(app, event.key);
+            app_press(app, event.key);
         else if (event.type == EVENT_MOUSE)
             dispatch_mouse(app, &event);
         else

@@ -20,15 +20,6 @@ static const struct tab tabs[] = {
     { "Inbox", "view-inbox" },
 };
 
-struct hint {
-    uint32_t key;
-    const char *text;
-};
-
-struct hints {
-    VECTOR_OF(struct hint);
-};
-
 void app_place_cursor(struct app *app, struct area area, struct point cell)
 {
     app->cursor = (struct point){ area.x + cell.x, area.y + cell.y };
@@ -94,6 +85,9 @@ static int hint_width(struct hint hint)
 static void hints_list(struct app *app, struct hints *own, struct hints *lasting)
 {
     struct bindings bindings = { 0 };
+    struct layer focus = app_focus(app);
+    if (focus.type->add_hints)
+        focus.type->add_hints(focus.self, own);
     app_list_bindings(app, &bindings);
     VECTOR_EACH (binding, &bindings) {
         if (!binding->action->hint)

@@ -37,6 +37,12 @@ void app_ask_to_quit(void *context)
     app_quit(app);
 }
 
+static bool has_prompt(void *context)
+{
+    struct app *app = context;
+    return view_types[VIEW_INBOX]->badge(app->views[VIEW_INBOX]);
+}
+
 static void repaint(void *context)
 {
     struct app *app = context;
@@ -132,6 +138,12 @@ static const struct action global[] = {
       .help = "List workflows, examples and recent runs",
       .run_variant = show_view,
       .variant = VIEW_START },
+    { .name = "prompt",
+      .default_keys = "p",
+      .help = "Go to an open prompt, in whichever run",
+      .hint = "prompt",
+      .is_enabled = has_prompt,
+      .run = inbox_open_nearest },
     { .name = "command",
       .default_keys = ":",
       .help = "Open the command palette",

@@ -218,8 +218,10 @@ void palette_open(struct app *app)
     palette->app = app;
     app_list_bindings(app, &palette->commands);
     palette->own_count = palette->commands.count;
-    if (app->view != VIEW_DESIGN)
+    if (app->view != VIEW_DESIGN) {
         bindings_add_group(&palette->commands, &design_file_actions, app->views[VIEW_DESIGN]);
+        bindings_add_group(&palette->commands, &design_edit_actions, app->views[VIEW_DESIGN]);
+    }
     palette_update(palette);
     app_open(app, &palette_layer, palette);
 }

@@ -4,6 +4,7 @@
 #include "terminal.h"
 
 #include <curses.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -30,6 +31,42 @@ struct terminal {
 void terminal_send(const char *sequence)
 {
     fd_write_all(STDOUT_FILENO, sequence, strlen(sequence));
+}
+
+static const int crash_signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT };
+
+/* A signal handler has no other way to its state. */
+static struct {
+    struct sigaction earlier[COUNT_OF(crash_signals)];
+    pid_t owner;
+    _Alignas(16) char stack[64 * 1024];
+} crash;
+
+static void crashes_let_go(void)
+{
+    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+        sigaction(crash_signals[i], &crash.earlier[i], NULL);
+}
+
+/* A fault happens again on return, for the earlier handler; a signal that was sent would not. */
+static void on_crash(int number, siginfo_t *info, void *context UNUSED)
+{
+    crashes_let_go();
+    if (getpid() == crash.owner) {
+        terminal_send(MODES_OFF);
+        endwin();
+    }
+    if (info->si_code <= 0)
+        raise(number);
+}
+
+static void crashes_catch(void)
+{
+    struct sigaction action = { .sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK };
+    crash.owner = getpid();
+    sigaltstack(&(stack_t){ .ss_sp = crash.stack, .ss_size = sizeof crash.stack }, NULL);
+    for (size_t i = 0; i < COUNT_OF(crash_signals); i++)
+        sigaction(crash_signals[i], &action, &crash.earlier[i]);
 }
 
 static SCREEN *screen_open(struct error *error)
@@ -60,6 +97,7 @@ struct terminal *terminal_open(bool wants_mouse, struct error *error)
         return NULL;
     struct terminal *terminal = NEW(struct terminal);
     *terminal = (struct terminal){ .screen = screen, .wants_mouse = wants_mouse };
+    crashes_catch();
     raw();
     noecho();
     nonl();
@@ -77,6 +115,7 @@ void terminal_close(struct terminal *terminal)
     if (!terminal)
         return;
     terminal_release(terminal);
+    crashes_let_go();
     delscreen(terminal->screen);
     grid_free(&terminal->shown);
     free(terminal);

@@ -6,7 +6,8 @@
 
 struct terminal;
 
-/* Takes the terminal over. Catch SIGWINCH and SIGTSTP first, or the library will. */
+/* Takes the terminal over; a crash restores it. Catch SIGWINCH and SIGTSTP first, or the library
+ * will. */
 struct terminal *terminal_open(bool wants_mouse, struct error *error);
 /* Restores it. Takes NULL. */
 void terminal_close(struct terminal *terminal);

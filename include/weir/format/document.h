@@ -94,6 +94,9 @@ bool document_add_node(struct document *document, const char *id, const char *ty
 /* With their edges, and their mentions in start, end, finally and layout. */
 bool document_delete_nodes(struct document *document, const char *const *ids, size_t count,
                            struct error *error);
+/* Leaves each a bare node of this type, with its id, its edges and the state that it sets. */
+bool document_blank_nodes(struct document *document, const char *const *ids, size_t count,
+                          const char *type, struct error *error);
 /* Edges, start, end, finally, layout, expressions and templates follow. */
 bool document_rename_node(struct document *document, const char *id, const char *new_id,
                           struct error *error);

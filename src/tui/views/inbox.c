@@ -130,6 +130,21 @@ static void open_selected(void *context)
              &(struct view_target){ .run_id = entry->run.id.text, .prompt_id = prompt_id });
 }
 
+void inbox_open_nearest(void *context)
+{
+    struct inbox_screen *screen = app_view(context, VIEW_INBOX);
+    const char *run_id = run_screen_run_id(screen->app);
+    for (size_t i = 0; i < screen->inbox.count; i++) {
+        if (run_id ? text_equal(screen->inbox.items[i].run.id.text, run_id)
+                   : screen->inbox.count == 1) {
+            screen->list.selected = i;
+            open_selected(screen);
+            return;
+        }
+    }
+    app_show(screen->app, VIEW_INBOX, NULL);
+}
+
 static bool handle(void *self, const struct input_event *event)
 {
     enum list_outcome clicked = list_handle_mouse(&((struct inbox_screen *)self)->list, event);

@@ -10,8 +10,14 @@ extern const struct view_type *const view_types[VIEW_COUNT];
 
 /* NULL-ended: the actions of the frame and of overlays, for rebinding and the manual. */
 extern const struct action_group *const groups_outside_views[];
-/* Saving, exporting and running the designer's workflow, which the palette offers in any view. */
-extern const struct action_group design_file_actions;
+/* Editing, saving and running the designer's workflow, which the palette offers in any view. */
+extern const struct action_group design_edit_actions, design_file_actions;
+
+/* Opens a prompt of the run that the Run view has, or without a run the only prompt there is;
+ * else shows the inbox. context is the app. */
+void inbox_open_nearest(void *context);
+/* Of the run that the Run view has; NULL if there is none. */
+const char *run_screen_run_id(const struct app *app);
 
 struct example;
 /* Shows a copy of it in the designer. */

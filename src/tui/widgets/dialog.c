@@ -102,6 +102,16 @@ static bool notice_handle(void *self, const struct input_event *event)
     return list_handle_mouse(&notice->scroll, event);
 }
 
+static void notice_add_hints(void *self, struct hints *hints)
+{
+    struct notice *notice = self;
+    for (size_t i = 0; i < notice->option_count; i++) {
+        const char *label = notice->options[i].label;
+        const char *word = arena_copy(app_scratch(notice->app), label, strcspn(label, " ,"));
+        VECTOR_PUSH(hints, (struct hint){ (uint32_t)notice->options[i].key, word });
+    }
+}
+
 /* Letters are left to the options, where there are any. */
 static void *notice_context(void *self, const struct action_group *group)
 {
@@ -122,6 +132,7 @@ static const struct layer_type notice_layer = {
     .group_context = notice_context,
     .draw = notice_draw,
     .handle = notice_handle,
+    .add_hints = notice_add_hints,
     .destroy = notice_destroy,
 };
 

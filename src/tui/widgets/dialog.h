@@ -15,7 +15,7 @@ int paragraph_height(const char *text, int width);
 
 struct dialog_option {
     char key;
-    const char *label; /* Borrowed; a literal. */
+    const char *label; /* Borrowed; a literal. Its first word goes on the bottom line. */
 };
 /* A question that one key answers; Enter answers nothing. options ends with a zeroed one. */
 void dialog_choose(struct app *app, const char *title, const char *text,

@@ -49,17 +49,23 @@ static const char *edge_target(const struct edge *edge)
     return edge->to ? edge->to->id : END_NODE_ID;
 }
 
-/* Of several edges between two nodes, the selected one is meant, else the last. */
+/* Of several edges between two nodes, the selected one is meant, else the last. NULL if none. */
+static const struct edge *find_edge(struct design *design, const char *from, const char *to)
+{
+    const struct edge_list out = workflow_find_node(design_workflow(design), from)->out;
+    const struct edge *found = NULL, *selected = graph_pane_edge(&design->pane);
+    for (size_t i = 0; i < out.count && (!found || found != selected); i++)
+        if (text_equal(edge_target(out.items[i]), to))
+            found = out.items[i];
+    return found;
+}
+
 static const struct edge *take_edge(struct command_line *command)
 {
     const char *from = take_id(command, false), *to = take_id(command, true);
     if (command->error.code)
         return NULL;
-    const struct edge_list out = workflow_find_node(design_workflow(command->design), from)->out;
-    const struct edge *found = NULL, *selected = graph_pane_edge(&command->design->pane);
-    for (size_t i = 0; i < out.count && (!found || found != selected); i++)
-        if (text_equal(edge_target(out.items[i]), to))
-            found = out.items[i];
+    const struct edge *found = find_edge(command->design, from, to);
     if (!found)
         error_set(&command->error, ERROR_NOT_FOUND,
                   "no edge leads from %s to %s; :connect makes one", from, to);
@@ -101,12 +107,21 @@ void design_command_add(void *design, const char *arguments)
         design_add_in_form(design, type, false);
 }
 
-void design_command_connect(void *design, const char *arguments)
+void design_command_connect(void *context, const char *arguments)
 {
+    struct design *design = context;
     struct command_line command = command_begin(design, "connect FROM TO", arguments);
     const char *from = take_id(&command, false), *to = take_id(&command, true);
-    if (command_is_whole(&command))
+    if (!command_is_whole(&command))
+        return;
+    const struct edge *edge = find_edge(design, from, to);
+    if (!edge || edge->on != EDGE_ON_SUCCESS) {
         design_connect(design, from, to);
+        return;
+    }
+    graph_pane_select_edge(&design->pane, edge->index);
+    app_say(design->app, ROLE_TEXT, "%s leads to %s already; %s draws a second edge", from, to,
+            app_key_for(design->app, "connect").text);
 }
 
 void design_command_disconnect(void *design, const char *arguments)
@@ -157,15 +172,24 @@ void design_command_set_workflow(void *design, const char *arguments)
     set_key(&command, OF_WORKFLOW, key);
 }
 
-void design_command_when(void *design, const char *arguments)
+/* An edge that is not there yet is drawn, in the same step to undo. */
+void design_command_when(void *context, const char *arguments)
 {
+    struct design *design = context;
     struct command_line command = command_begin(design, "when FROM TO EXPR", arguments);
-    const struct edge *edge = take_edge(&command);
-    if (edge && !*command.rest) {
-        form_open_condition(design, edge->index);
+    const char *from = take_id(&command, false), *to = take_id(&command, true);
+    if (!command_is_good(&command))
         return;
-    }
-    set_key(&command, OF_EDGE(edge ? edge->index : 0), "when");
+    document_begin_group(design->document);
+    const struct edge *edge = find_edge(design, from, to);
+    size_t index = edge ? edge->index : design_workflow(design)->edge_count;
+    if ((edge || document_add_edge(design->document, from, to, &command.error)) && *command.rest)
+        document_set_typed(design->document, OF_EDGE(index), "when", command.rest, &command.error);
+    if (!design_commit(design, &command.error))
+        return;
+    graph_pane_select_edge(&design->pane, index);
+    if (!*command.rest)
+        form_open_condition(design, index);
 }
 
 void design_command_gate(void *context, const char *arguments)

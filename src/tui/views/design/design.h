@@ -63,7 +63,7 @@ struct design {
 /* The rows at the canvas's foot that seeking a node takes. */
 #define SEEK_ROWS 2
 
-extern const struct action_group design_edit_actions, design_view_actions;
+extern const struct action_group design_view_actions;
 extern const struct action_group seek_actions, form_actions, run_dialog_actions;
 
 /* view.c */
@@ -107,12 +107,12 @@ void design_arrange(void *context);
 
 /* commands.c: the arguments of the palette's commands. */
 void design_command_add(void *design, const char *arguments);
-void design_command_connect(void *design, const char *arguments);
+void design_command_connect(void *context, const char *arguments);
 void design_command_disconnect(void *design, const char *arguments);
 void design_command_set(void *design, const char *arguments);
 void design_command_set_edge(void *design, const char *arguments);
 void design_command_set_workflow(void *design, const char *arguments);
-void design_command_when(void *design, const char *arguments);
+void design_command_when(void *context, const char *arguments);
 void design_command_gate(void *context, const char *arguments);
 void design_command_delete(void *design, const char *arguments);
 void design_command_rename(void *design, const char *arguments);
@@ -191,7 +191,7 @@ void design_seek_target(void *context);
 struct launch;
 /* Fills an empty launch. */
 void launch_load_document(struct launch *launch, const struct document *document);
-/* Leaves out what a try of the node cannot read, so that unfinished work there is no obstacle. */
+/* Leaves out the work of every other node, so that what is unfinished there is no obstacle. */
 void launch_narrow(struct launch *launch, const struct document *document, const char *node_id);
 
 /* run_dialog.c */

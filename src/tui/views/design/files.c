@@ -166,8 +166,7 @@ static void open_wanted(struct design *design)
     design->wanted = NULL;
     const char *source = document_converted_from(document);
     if (source)
-        app_say(design->app, ROLE_TEXT, "Converted from %s; saving makes a new weir file",
-                path_name(source));
+        app_say(design->app, ROLE_TEXT, "Converted on opening; saving makes a new weir file");
     design_replace(design, document, source || document_path(document));
     design_select(design, design->wanted_node);
 }

@@ -35,6 +35,7 @@ struct run_dialog {
 
     struct background *job;
     bool is_starting;
+    VECTOR(uint32_t) held_keys; /* Typed while it starts, and so meant for the run's screen. */
     struct problems problems;
 };
 
@@ -104,6 +105,8 @@ static void dialog_show_run(struct run_dialog *dialog, const char *run_id)
         strncpy(design->last_run.started.text, run_id, RUN_ID_LENGTH);
     app_close(design->app, dialog);
     app_show(design->app, VIEW_RUN, &(struct view_target){ .run_id = run_id });
+    VECTOR_EACH (key, &dialog->held_keys)
+        app_press(design->app, *key);
 }
 
 static void launch_done(void *context, const struct json *result)
@@ -127,6 +130,7 @@ static void dialog_launch(struct run_dialog *dialog, bool starts)
     struct error error = { 0 };
     background_cancel(dialog->job);
     dialog->is_starting = starts;
+    dialog->held_keys.count = 0;
     dialog->job =
         background_start(app_loop(dialog->design->app),
                          (struct background_job){ launch_work, launch_done, dialog }, &error);
@@ -155,7 +159,7 @@ static void dialog_ask_trust(struct run_dialog *dialog)
 {
     static const struct dialog_option lasting[] = {
         { 'y', "yes, trust this file from now on" },
-        { 'o', "only this once" },
+        { 'o', "once, and ask again next time" },
         { 'n', "no" },
         { 0 },
     };
@@ -167,11 +171,6 @@ static void dialog_ask_trust(struct run_dialog *dialog)
     dialog_choose(dialog->design->app, "Trust this workflow?", text.bytes,
                   dialog->launch.trust_key ? lasting : passing, trust_decided, dialog);
     buffer_free(&text);
-}
-
-static bool dialog_is_idle(void *dialog)
-{
-    return !((struct run_dialog *)dialog)->is_starting;
 }
 
 static bool dialog_focus_missing(struct run_dialog *dialog)
@@ -233,12 +232,27 @@ static void dialog_edit_outside(void *context)
     editor_lend(&dialog->fields.items[dialog->focus].editor, dialog->design->app, NULL);
 }
 
+/* An Enter after the one that started the run means no more than that one. Esc gives up. */
+static bool dialog_hold_key(struct run_dialog *dialog, const struct input_event *event)
+{
+    if (event->type != EVENT_KEY || event->key == KEY_ESCAPE ||
+        (event->key == KEY_ENTER && !dialog->held_keys.count))
+        return false;
+    VECTOR_PUSH(&dialog->held_keys, event->key);
+    return true;
+}
+
+static void *dialog_group_context(void *self, const struct action_group *group UNUSED)
+{
+    return ((struct run_dialog *)self)->is_starting ? NULL : self;
+}
+
 static bool dialog_handle(void *self, const struct input_event *event)
 {
     struct run_dialog *dialog = self;
     bool is_mouse = event->type == EVENT_MOUSE, is_click = is_mouse && event->action == MOUSE_PRESS;
     if (dialog->is_starting)
-        return false;
+        return dialog_hold_key(dialog, event);
     if (is_mouse && (event->action == MOUSE_WHEEL_UP || event->action == MOUSE_WHEEL_DOWN))
         dialog_scroll(dialog, event->action == MOUSE_WHEEL_UP ? -3 : 3);
     struct run_field *field = &dialog->fields.items[dialog->focus];
@@ -337,6 +351,7 @@ static void dialog_destroy(void *self)
     VECTOR_EACH (field, &dialog->fields)
         editor_free(&field->editor);
     VECTOR_FREE(&dialog->fields);
+    VECTOR_FREE(&dialog->held_keys);
     problems_free(&dialog->problems);
     launch_free(&dialog->launch);
     arena_clear(&dialog->arena);
@@ -348,7 +363,6 @@ static const struct action actions[] = {
       .default_keys = "Enter",
       .hint = "start",
       .help = "Start the run or the try",
-      .is_enabled = dialog_is_idle,
       .run = dialog_start },
     { .name = "launch-next",
       .default_keys = "Tab Down",
@@ -367,7 +381,6 @@ static const struct action actions[] = {
       .default_keys = "Ctrl-O",
       .hint = "$EDITOR",
       .help = "Write the input in $EDITOR",
-      .is_enabled = dialog_is_idle,
       .run = dialog_edit_outside },
     { .name = "launch-page-down",
       .default_keys = "PgDn",
@@ -385,6 +398,7 @@ const struct action_group run_dialog_actions = ACTION_GROUP("Starting a run", ac
 
 static const struct layer_type dialog_layer = {
     .groups = (const struct action_group *const[]){ &run_dialog_actions, NULL },
+    .group_context = dialog_group_context,
     .draw = dialog_draw,
     .handle = dialog_handle,
     .destroy = dialog_destroy,

@@ -1,5 +1,6 @@
 /* Looking around a run: prompts, panes, visits and subgraphs. */
 #include "../../widgets/dialog.h"
+#include "../../widgets/long_task.h"
 #include "run.h"
 #include "weir/base/ansi.h"
 
@@ -88,7 +89,7 @@ static void copy(void *context)
 {
     struct run_screen *screen = context;
     struct buffer text = { 0 };
-    run_screen_pane(screen)->write(screen, &text, false);
+    run_screen_pane(screen)->write(screen, &text);
     if (text.size > MOST_COPIED_BYTES) {
         app_say(screen->app, ROLE_WARNING,
                 "That is too much for a terminal's clipboard; %s opens the pager",
@@ -109,11 +110,27 @@ void run_screen_page(struct run_screen *screen, struct buffer *text)
     buffer_free(&plain);
 }
 
+static bool page_more(void *context)
+{
+    struct paging *paging = context;
+    return run_screen_pane(paging->screen)->page(paging);
+}
+
+static void page_end(void *context, bool is_done)
+{
+    struct paging *paging = context;
+    if (is_done)
+        run_screen_page(paging->screen, &paging->text);
+    buffer_free(&paging->text);
+    free(paging);
+}
+
 static void page(void *context)
 {
-    struct buffer text = { 0 };
-    run_screen_pane(context)->write(context, &text, true);
-    run_screen_page(context, &text);
+    struct paging *paging = NEW(struct paging);
+    paging->screen = context;
+    long_task_start(paging->screen->app,
+                    (struct long_task){ "Reading for the pager", page_more, page_end, paging });
 }
 
 static bool has_visits(void *context)

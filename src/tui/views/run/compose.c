@@ -212,4 +212,5 @@ void run_screen_draw(void *self, struct area area)
     if (!screen->pane_has_focus)
         area_set_ground(pane, ROLE_TEXT);
     draw_tabs(screen, rule);
+    screen->offered_prompt = screen->prompt_rect.width ? run_screen_prompt(screen) : NULL;
 }

@@ -10,6 +10,7 @@ enum {
     CELL_BYTES = 400,
     SHOWN_BYTES = 256 * 1024,
     MOST_WRITTEN = 16 * 1024 * 1024,
+    BLOCK_ROWS = 64, /* Read at a time by a search or for the pager. */
     TIME_WIDTH = 7
 };
 
@@ -26,8 +27,7 @@ struct reading {
     size_t output_limit;
     struct item item;
     struct buffer *out;
-    int32_t last; /* For a search: where to stop, and what it found. */
-    int32_t found;
+    size_t row, end_row; /* For a block of the table. */
 };
 
 static struct item item_of(const struct item_row *row, struct arena *arena, size_t output_limit)
@@ -169,68 +169,92 @@ static void write_item(struct buffer *out, struct item item)
     buffer_free(&text);
 }
 
+/* Moves the reading on to the row of this item. False past the end of its block. */
+static bool reach_row(struct reading *reading, int32_t number)
+{
+    while (reading->row < reading->end_row &&
+           item_number(&reading->screen->items, reading->row) < number)
+        reading->row++;
+    arena_clear(reading->arena);
+    return reading->row < reading->end_row;
+}
+
+static void read_block(struct run_screen *screen, size_t block, struct buffer *out,
+                       bool (*visit)(void *context, struct item_row *row))
+{
+    const struct item_table *table = &screen->items;
+    struct reading reading = { screen, &(struct arena){ 0 }, .out = out, .row = block * BLOCK_ROWS,
+                               .end_row = MIN_OF((block + 1) * BLOCK_ROWS, table->list.count) };
+    if (reading.row < reading.end_row)
+        read_rows(&reading,
+                  (struct item_query){ .first_item = item_number(table, reading.row),
+                                       .only_failed = table->only_failed },
+                  visit);
+    arena_clear(reading.arena);
+}
+
 static bool write_each(void *context, struct item_row *row)
 {
     struct reading *reading = context;
+    if (!reach_row(reading, row->item))
+        return false;
     write_item(reading->out, item_of(row, reading->arena, SHOWN_BYTES));
-    arena_clear(reading->arena);
-    return reading->out->size < MOST_WRITTEN;
+    return true;
 }
 
-static void write_rows(struct run_screen *screen, struct buffer *out, bool is_whole)
+static bool page(struct paging *paging)
 {
-    if (is_whole)
-        read_rows(&(struct reading){ screen, &(struct arena){ 0 }, .out = out },
-                  (struct item_query){ .only_failed = screen->items.only_failed }, write_each);
-    else if (list(screen)->count)
+    size_t row_count = list(paging->screen)->count;
+    read_block(paging->screen, paging->count++, &paging->text, write_each);
+    bool has_more = paging->count * BLOCK_ROWS < row_count;
+    if (has_more && paging->text.size >= MOST_WRITTEN)
+        buffer_add_text(&paging->text, "(The later items are left out.)\n");
+    return has_more && paging->text.size < MOST_WRITTEN;
+}
+
+static void write_selected(struct run_screen *screen, struct buffer *out)
+{
+    if (list(screen)->count)
         write_item(out, read_item(screen, screen->items.list.selected, SHOWN_BYTES));
 }
 
 static void activate(struct run_screen *screen)
 {
     struct buffer text = { 0 };
-    write_rows(screen, &text, false);
+    write_selected(screen, &text);
     if (text.size)
         dialog_show_text(screen->app, run_screen_node(screen)->id, text.bytes);
     buffer_free(&text);
 }
 
-/* Notes each match up to reading->last; with a last of -1, only the first. */
 static bool note_match(void *context, struct item_row *row)
 {
     struct reading *reading = context;
     const char *sought = reading->screen->sought;
-    if (reading->last >= 0 && row->item >= reading->last)
+    if (!reach_row(reading, row->item))
         return false;
     struct item item = item_of(row, reading->arena, SHOWN_BYTES);
     if (words_find(item.label, sought) || words_find(item.error, sought) ||
         words_find(item.output, sought))
-        reading->found = row->item;
-    arena_clear(reading->arena);
-    return reading->last >= 0 || reading->found < 0;
+        reading->screen->items.matches |= UINT64_C(1) << reading->row % BLOCK_ROWS;
+    return true;
 }
 
-static bool row_was_found(struct run_screen *screen, size_t row)
+static bool row_holds_sought(struct run_screen *screen, size_t row)
 {
-    return item_number(&screen->items, row) == screen->items.found;
+    struct item_table *table = &screen->items;
+    if (table->searched_block != row / BLOCK_ROWS + 1) {
+        table->searched_block = row / BLOCK_ROWS + 1;
+        table->matches = 0;
+        read_block(screen, row / BLOCK_ROWS, NULL, note_match);
+    }
+    return table->matches >> row % BLOCK_ROWS & 1;
 }
 
 static void find(struct run_screen *screen, bool goes_back)
 {
-    struct item_table *table = &screen->items;
-    int32_t current = list(screen)->count ? item_number(table, table->list.selected) : 0;
-    struct item_query query = { .first_item = goes_back ? 0 : current + 1,
-                                .only_failed = table->only_failed };
-    struct reading reading = { screen, &(struct arena){ 0 }, .last = goes_back ? current : -1,
-                               .found = -1 };
-    read_rows(&reading, query, note_match);
-    if (reading.found < 0) {
-        query.first_item = 0;
-        reading.last = goes_back ? INT32_MAX : -1;
-        read_rows(&reading, query, note_match);
-    }
-    table->found = reading.found;
-    run_screen_find_row(screen, &table->list, goes_back, row_was_found);
+    screen->items.searched_block = 0;
+    run_screen_find_row(screen, list(screen), goes_back, row_holds_sought);
 }
 
 static void toggle_failed(void *context)
@@ -254,7 +278,8 @@ const struct pane_type items_pane = {
     .draw = draw,
     .note = note,
     .find = find,
-    .write = write_rows,
+    .write = write_selected,
+    .page = page,
     .list = list,
     .activate = activate,
 };

@@ -237,33 +237,41 @@ static void find(struct run_screen *screen, bool goes_back)
     log_window_search(&screen->logs.window, screen->sought, !goes_back);
 }
 
-static void write_last_lines(struct run_screen *screen, struct buffer *out)
+/* Goes back from the end as far as the pager is given. */
+static void page_seek_start(struct paging *paging, struct log_line *line)
 {
-    struct log_window *window = &screen->logs.window;
-    struct log_place place = window->end;
-    struct log_line line = { 0 };
-    enum log_read outcome = LOG_BUSY;
-    for (size_t size = 0; size < PAGED_BYTES && outcome != LOG_END;) {
-        outcome = log_read_previous(window->log, &place, &line);
-        size += outcome == LOG_LINE ? line.content.text.size + TIME_WIDTH + WIDEST_NAME : 0;
-    }
-    if (outcome != LOG_END)
-        buffer_format(out, "(The end of the log. For all of it: weir logs %s)\n",
-                      screen->run->header.id.text);
-    while ((outcome = log_read_next(window->log, &place, &line)) != LOG_END)
-        if (outcome == LOG_LINE)
-            buffer_format(out, "%s %s | %s\n", words_time(app_scratch(screen->app), line.time_ms),
-                          task_name(screen, line.task), buffer_text(&line.content.text));
-    log_line_free(&line);
+    const struct log_window *window = &paging->screen->logs.window;
+    if (!paging->count++)
+        paging->place = window->end;
+    enum log_read outcome = log_read_previous(window->log, &paging->place, line);
+    paging->count += outcome == LOG_LINE ? line->content.text.size + TIME_WIDTH + WIDEST_NAME : 0;
+    paging->has_start = outcome == LOG_END || paging->count >= PAGED_BYTES;
+    if (paging->count >= PAGED_BYTES)
+        buffer_format(&paging->text, "(The end of the log. For all of it: weir logs %s)\n",
+                      paging->screen->run->header.id.text);
 }
 
-static void write_lines(struct run_screen *screen, struct buffer *out, bool is_whole)
+/* A step that floods may write faster than this reads. */
+static bool page(struct paging *paging)
+{
+    struct run_screen *screen = paging->screen;
+    struct log_line line = { 0 };
+    enum log_read outcome = LOG_BUSY;
+    if (paging->has_start)
+        outcome = log_read_next(screen->logs.window.log, &paging->place, &line);
+    else
+        page_seek_start(paging, &line);
+    if (outcome == LOG_LINE)
+        buffer_format(&paging->text, "%s %s | %s\n",
+                      words_time(app_scratch(screen->app), line.time_ms),
+                      task_name(screen, line.task), buffer_text(&line.content.text));
+    log_line_free(&line);
+    return outcome != LOG_END && paging->text.size / 2 < PAGED_BYTES;
+}
+
+static void write_lines(struct run_screen *screen, struct buffer *out)
 {
     const struct log_window *window = &screen->logs.window;
-    if (is_whole) {
-        write_last_lines(screen, out);
-        return;
-    }
     int y = -window->top_row;
     for (size_t i = window->top; i < window->lines.count && y < screen->logs.height; i++) {
         buffer_format(out, "%s\n", buffer_text(&window->lines.items[i].content.text));
@@ -272,7 +280,7 @@ static void write_lines(struct run_screen *screen, struct buffer *out, bool is_w
 }
 
 const struct pane_type log_pane = {
-    .draw = draw, .note = note, .find = find, .write = write_lines
+    .draw = draw, .note = note, .find = find, .write = write_lines, .page = page
 };
 
 static void toggle_follow(void *context)

@@ -76,6 +76,8 @@ static const char *ended_detail(struct arena *arena, const struct node_view *nod
         return arena_format(arena, "exit %d, %s", visit->exit_code, busy.text);
     if (node->status != NODE_SUCCEEDED)
         return node_status_name(node->status);
+    if (visit->is_reused)
+        return "reused";
     if (node->cost_usd > 0)
         return arena_format(arena, "%s %s tok", words_cost(arena, node->cost_usd),
                             words_amount(arena, (double)node->tokens));

@@ -316,6 +316,8 @@ void prompt_focus(struct run_screen *screen, const struct prompt_view *prompt)
 {
     struct focus *focus = NEW(struct focus);
     *focus = (struct focus){ .screen = screen, .prompt = prompt, .option = -1 };
+    focus->has_been_seen = prompt == screen->offered_prompt;
+    screen->offered_prompt = NULL;
     focus->sheet.list.only_scrolls = true;
     focus->text.is_multiline = true;
     focus->text.placeholder = "your answer";

@@ -209,45 +209,47 @@ static void find(struct run_screen *screen, bool goes_back)
     run_screen_find_row(screen, list(screen), goes_back, row_holds_sought);
 }
 
-static void write_output(struct run_screen *screen, struct buffer *out, bool is_whole)
+static void write_whole_output(struct run_screen *screen, struct buffer *out, bool prefers_data)
 {
-    struct sheet *sheet = fresh_sheet(screen);
     struct visit_details details = { .output = screen->run->output };
     struct error error = { 0 };
-    if (!is_whole && screen->pane_has_focus) {
-        sheet_write(sheet, out, false);
-        return;
-    }
     if (run_screen_node(screen))
         read_details(screen, run_screen_visit(screen), &details);
-    if (is_whole && json_first(details.data))
+    if (prefers_data && json_first(details.data))
         json_write(out, details.data, JSON_INDENTED);
     else if (!output_excerpt(details.output, PAGED_BYTES, out, &error))
         app_report(screen->app, &error);
     if (!out->size)
-        sheet_write(sheet, out, true);
+        sheet_write(fresh_sheet(screen), out, true);
 }
 
-static void write_state(struct run_screen *screen, struct buffer *out, bool is_whole)
+static void write_whole(struct run_screen *screen, struct buffer *out, bool prefers_data)
 {
-    if (!is_whole && screen->pane_has_focus)
-        sheet_write(fresh_sheet(screen), out, false);
+    if (screen->pane == PANE_OUTPUT)
+        write_whole_output(screen, out, prefers_data);
     else if (screen->run->state)
         json_write(out, screen->run->state, JSON_INDENTED);
 }
 
-const struct pane_type output_pane = {
-    .draw = draw,
-    .find = find,
-    .write = write_output,
-    .list = list,
-    .activate = activate,
-};
+static void write_selected(struct run_screen *screen, struct buffer *out)
+{
+    if (screen->pane_has_focus)
+        sheet_write(fresh_sheet(screen), out, false);
+    else
+        write_whole(screen, out, false);
+}
 
-const struct pane_type state_pane = {
+static bool page(struct paging *paging)
+{
+    write_whole(paging->screen, &paging->text, true);
+    return false;
+}
+
+const struct pane_type results_pane = {
     .draw = draw,
     .find = find,
-    .write = write_state,
+    .write = write_selected,
+    .page = page,
     .list = list,
     .activate = activate,
 };

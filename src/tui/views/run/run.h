@@ -14,20 +14,31 @@ struct run_screen;
 
 enum pane_id { PANE_LOGS, PANE_OUTPUT, PANE_STATE, PANE_TIMELINE, PANE_COUNT };
 
+/* A text for the pager, and how far the pane has come with it. */
+struct paging {
+    struct run_screen *screen;
+    struct buffer text;
+    size_t count; /* Of whatever the pane counts, from 0. */
+    struct log_place place;
+    bool has_start;
+};
+
 struct pane_type {
     void (*draw)(struct run_screen *screen, struct area area);
     /* A few words for the rule above it, after draw; may be NULL or give NULL. */
     const char *(*note)(struct run_screen *screen);
     /* To the next row that holds screen->sought. */
     void (*find)(struct run_screen *screen, bool goes_back);
-    /* What is selected or in view, for the clipboard; or everything, for the pager. */
-    void (*write)(struct run_screen *screen, struct buffer *out, bool is_whole);
+    /* What is selected or in view, for the clipboard. */
+    void (*write)(struct run_screen *screen, struct buffer *out);
+    /* Adds a little of everything, for the pager, and returns whether there is more. */
+    bool (*page)(struct paging *paging);
     /* Both NULL for a pane that has no rows to select. */
     struct list *(*list)(struct run_screen *screen);
     void (*activate)(struct run_screen *screen);
 };
 
-extern const struct pane_type log_pane, output_pane, state_pane, items_pane, timeline_pane;
+extern const struct pane_type log_pane, results_pane, items_pane, timeline_pane;
 
 struct log_view {
     struct log_window window;
@@ -40,7 +51,8 @@ struct item_table {
     bool only_failed;
     VECTOR(int32_t) failed; /* Their numbers. */
     int64_t failed_count;   /* As the visit had it when they were read; -1 before. */
-    int32_t found;          /* By the last search. */
+    size_t searched_block;  /* The rows that a search read last, plus one; 0 before. */
+    uint64_t matches;       /* Among those. */
 };
 
 struct timeline_row {
@@ -77,6 +89,7 @@ struct run_screen {
 
     struct resume_doubts doubts; /* Those that the user is asked about. */
     int focused_prompts;         /* Overlays that show one; two while one gives way to the next. */
+    const struct prompt_view *offered_prompt; /* The one that the screen last showed, or NULL. */
     struct sheet side;
     const struct prompt_view *side_prompt; /* What side was filled with; NULL for facts. */
     struct divider above_pane, beside_graph;

@@ -4,6 +4,7 @@
 
 #define AROUND_ROWS 4 /* The list's margin and scroll bar. */
 #define NARROWEST_TEXT 8
+#define BELOW_INDENT 2
 
 void sheet_begin(struct sheet *sheet, int area_width)
 {
@@ -33,15 +34,29 @@ static int label_room(const struct sheet_row *row)
     return row->label ? MAX_OF(text_width(row->label), row->label_width) + 1 : 0;
 }
 
+/* Whether the text would be squeezed beside its label, or have a word broken that need not be. */
+static bool belongs_below(const struct sheet_row *row, int room)
+{
+    int beside = room - label_room(row), widest = 0;
+    for (const char *at = row->text; *at; at += strspn(at, " \n")) {
+        size_t size = strcspn(at, " \n");
+        int width = bytes_width(at, size);
+        widest = MAX_OF(widest, width);
+        at += size;
+    }
+    return beside < MIN_OF(text_width(row->text), room / 2) ||
+           (widest > beside && beside < room - BELOW_INDENT);
+}
+
 void sheet_add_wrapped(struct sheet *sheet, struct sheet_row row)
 {
     const char *text = row.text;
     int room =
         sheet->width - (sheet->list.only_scrolls ? AROUND_ROWS / 2 : AROUND_ROWS) - row.indent;
-    if (text && row.label && room - label_room(&row) < MIN_OF(text_width(text), room / 3)) {
+    if (text && row.label && belongs_below(&row, room)) {
         sheet_add(sheet, (struct sheet_row){ row.indent, row.label, .label_role = row.label_role });
-        row = (struct sheet_row){ row.indent + 2, .role = row.role };
-        room -= 2;
+        row = (struct sheet_row){ row.indent + BELOW_INDENT, .role = row.role };
+        room -= BELOW_INDENT;
     }
     room = MAX_OF(room - label_room(&row), NARROWEST_TEXT);
     row.label = arena_text(&sheet->arena, row.label);

@@ -110,8 +110,8 @@ static void ask_to_cancel(void *context)
 {
     struct run_screen *screen = context;
     dialog_confirm(screen->app, "Cancel the run?",
-                   "Running steps are stopped, and then the finally nodes run.", "cancel the run",
-                   cancel, screen);
+                   "Running steps are stopped, and then the finally nodes run.",
+                   "yes, cancel the run", cancel, screen);
 }
 
 /* The doubts that the question named, and no later ones, are what the key settles. */

@@ -177,7 +177,7 @@ static void find(struct run_screen *screen, bool goes_back)
     run_screen_find_row(screen, list(screen), goes_back, row_holds_sought);
 }
 
-static void write_rows(struct run_screen *screen, struct buffer *out, bool is_whole UNUSED)
+static void write_rows(struct run_screen *screen, struct buffer *out)
 {
     struct arena *scratch = app_scratch(screen->app);
     list(screen);
@@ -187,6 +187,12 @@ static void write_rows(struct run_screen *screen, struct buffer *out, bool is_wh
                       duration_describe(visit_duration_ms(screen->run, row->visit)).text,
                       node_status_name(row->visit->status), row_name(scratch, row->visit),
                       row->is_critical ? "  (critical path)" : "");
+}
+
+static bool page(struct paging *paging)
+{
+    write_rows(paging->screen, &paging->text);
+    return false;
 }
 
 static void activate(struct run_screen *screen)
@@ -205,6 +211,7 @@ const struct pane_type timeline_pane = {
     .note = note,
     .find = find,
     .write = write_rows,
+    .page = page,
     .list = list,
     .activate = activate,
 };

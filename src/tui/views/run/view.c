@@ -1,4 +1,5 @@
 /* The Run view's life: opening a run, keeping up with it, and what is selected. */
+#include "../../widgets/long_task.h"
 #include "../views.h"
 #include "run.h"
 #include "weir/base/duration.h"
@@ -19,6 +20,12 @@ const struct node *run_screen_node(const struct run_screen *screen)
     return graph_pane_node(&screen->graph);
 }
 
+const char *run_screen_run_id(const struct app *app)
+{
+    const struct run_screen *screen = app_view(app, VIEW_RUN);
+    return screen->run ? screen->run->header.id.text : NULL;
+}
+
 const struct visit_view *run_screen_visit(const struct run_screen *screen)
 {
     const struct node *node = run_screen_node(screen);
@@ -29,7 +36,7 @@ const struct visit_view *run_screen_visit(const struct run_screen *screen)
 
 const struct pane_type *run_screen_pane(const struct run_screen *screen)
 {
-    static const struct pane_type *const types[] = { &log_pane, &output_pane, &state_pane,
+    static const struct pane_type *const types[] = { &log_pane, &results_pane, &results_pane,
                                                      &timeline_pane };
     const struct visit_view *visit = run_screen_visit(screen);
     return screen->pane == PANE_OUTPUT && visit && visit->is_fan_out ? &items_pane
@@ -48,18 +55,46 @@ void run_screen_say_not_found(struct run_screen *screen)
     app_say(screen->app, ROLE_WARNING, "\"%s\" is not in this pane", screen->sought);
 }
 
+struct row_search {
+    struct run_screen *screen;
+    struct list *list;
+    bool goes_back;
+    bool (*holds)(struct run_screen *screen, size_t row);
+    size_t row, tried_count;
+    bool has_found;
+};
+
+/* The list may grow or shrink between steps. */
+static bool row_search_step(void *context)
+{
+    struct row_search *search = context;
+    size_t count = search->list->count;
+    if (search->tried_count++ >= count)
+        return false;
+    search->row = (search->row + (search->goes_back ? count - 1 : 1)) % count;
+    search->has_found = search->holds(search->screen, search->row);
+    return !search->has_found;
+}
+
+static void row_search_end(void *context, bool is_done)
+{
+    struct row_search *search = context;
+    if (search->has_found) {
+        search->list->selected = search->row;
+        search->screen->pane_has_focus = true;
+    } else if (is_done) {
+        run_screen_say_not_found(search->screen);
+    }
+    free(search);
+}
+
 void run_screen_find_row(struct run_screen *screen, struct list *list, bool goes_back,
                          bool (*holds)(struct run_screen *screen, size_t row))
 {
-    for (size_t step = 1; step <= list->count; step++) {
-        size_t row = (list->selected + (goes_back ? list->count - step : step)) % list->count;
-        if (holds(screen, row)) {
-            list->selected = row;
-            screen->pane_has_focus = true;
-            return;
-        }
-    }
-    run_screen_say_not_found(screen);
+    struct row_search *search = NEW(struct row_search);
+    *search = (struct row_search){ screen, list, goes_back, holds, .row = list->selected };
+    long_task_start(screen->app,
+                    (struct long_task){ "Searching", row_search_step, row_search_end, search });
 }
 
 void run_screen_show_pane(struct run_screen *screen, enum pane_id pane)
@@ -155,6 +190,7 @@ static void set_shown(void *self, bool is_shown)
     loop_timer_cancel(screen->clock_timer);
     screen->watch = NULL;
     screen->rest_timer = screen->clock_timer = NULL;
+    screen->offered_prompt = NULL;
     screen->is_shown = is_shown;
     if (!is_shown || !screen->run)
         return;
