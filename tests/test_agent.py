@@ -1,6 +1,7 @@
 """The agent kind against mocks of the model APIs."""
 
 import json
+import re
 import threading
 import time
 
@@ -419,3 +420,18 @@ def test_the_repair_example(weir, repairs):
         weir("approve", run["id"], env=env)
         weir("wait", run["id"])
         assert "print(29)" in weir.read("solution.md")
+
+
+@pytest.mark.parametrize("kind, config, unpriced", [
+    ("agent", {"model": "${MODEL}"}, None),
+    ("agent", {"model": "homemade"}, "homemade"),
+    ("agent", {"model": "homemade", "price": {"input": 0, "output": 0}}, None),
+    ("agent", {"model": "gpt-5", "fallback": [{"model": "homemade"}]}, "homemade"),
+    ("coding-agent", {"cli": "codex", "binary_path": "true"}, "codex"),
+])
+def test_a_budget_says_what_it_cannot_count(weir, kind, config, unpriced):
+    weir.write("inner.yaml", flow(node("a", kind, config)))
+    weir.write("flow.yaml", flow(node("in", "subgraph", {"path": "inner.yaml"}), budget={"usd": 1}))
+    done = weir("check", "flow.yaml", env={"MODEL": "gpt-5", "OPENAI_API_KEY": "made-up"})
+    warned = re.findall(r"no price for (\w+)", done.stdout + done.stderr)
+    assert warned == ([unpriced] if unpriced else [])

@@ -142,3 +142,9 @@ def test_a_broken_exchange_is_named(weir):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         assert "connect" in send(weir, 1, url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+def test_a_post_without_a_body_says_its_length(weir):
+    with MockServer(Reply("ok")) as server:
+        weir.run(flow(node("a", "http", {"url": server.url, "method": "POST"})))
+    assert server.requests[0].headers["content-length"] == "0"

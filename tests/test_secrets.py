@@ -7,15 +7,18 @@ from pathlib import Path
 import pytest
 
 from support.executor import await_file, kill_executor, start_detached
+from support.flows import agent, flow, node, problems
+from support.mock_model import MockModel, Turn
+from support.mock_server import MockServer, Reply
 
 SECRET = 'hunter2-"very"-s3cr3t'
 DIGEST = hashlib.md5(SECRET.encode()).hexdigest()
 
 
-def assert_nowhere(weir, run_id, node):
+def assert_nowhere(weir, run_id, name):
     said = [weir(*command, exits=None) for command in (
         ["status", run_id, "--json"], ["status", run_id], ["logs", run_id], ["inbox", "--json"],
-        ["why", run_id, node], ["items", run_id, node, "--json"])]
+        ["why", run_id, name], ["items", run_id, name, "--json"])]
     assert not any("s3cr3t" in done.stdout + done.stderr for done in said)
     assert not [path for path in weir.home.rglob("*")
                 if path.is_file() and b"s3cr3t" in path.read_bytes()]
@@ -136,3 +139,132 @@ def test_a_secret_that_is_one_of_weirs_own_words_breaks_nothing(weir, word):
     kill_executor(weir)
     weir("approve", run["id"])
     assert weir("wait", run["id"]).stdout.strip() == "2"
+
+
+def assert_no_piece(weir, done, secret=SECRET):
+    """Not even six characters in a row, as shortening a text could leave."""
+    pieces = {secret[at:at + 6].encode() for at in range(len(secret) - 5)}
+    texts = {"said": (done.stdout + done.stderr).encode()}
+    texts.update({path: path.read_bytes() for path in weir.home.rglob("*") if path.is_file()})
+    assert not [(where, piece) for where in texts for piece in pieces if piece in texts[where]]
+
+
+def test_a_shortened_text_keeps_no_part_of_a_secret(weir):
+    def straddling(limit):
+        return "x" * (limit - 12) + SECRET
+
+    refusal = Reply({"error": {"message": straddling(500)}}, 500)
+    say = 'printf %s "$API_TOKEN"; head -c {} /dev/zero | tr "\\0" x'.format
+    weir.write("server", f"#!/bin/sh\n({say(1988)}) >&2", executable=True)
+    with MockServer() as server, MockModel(refusal, straddling(500)) as model:
+        server.respond = lambda request: (
+            Reply(straddling(200)) if "chat" in request.path else Reply(straddling(500), 400))
+        remembering = [{"name": "a"}, {"name": "b", "type": "simple"}]
+        weir.write("flow.yaml", flow(
+            node("http", "http", {"url": server.url}),
+            node("piston", "code-sandbox",
+                 {"language": "python", "code": "1", "sandbox_url": server.url}),
+            node("mcp", "mcp", {"command": "./server", "tool": "any"}),
+            node("typed", "http", {"url": server.url, "timeout": "x" * 48 + "${API_TOKEN}"}),
+            node("tail", "shell", {"run": f"{say(16 * 1024 - 12)}; exit 1"}),
+            agent(model, "no-model", prompt="Go", base_url=server.url),
+            agent(model, "retried", prompt=straddling(500), memories=remembering),
+            edges=[]))
+        done = weir("run", "flow.yaml", "--trust", "--json", env={"API_TOKEN": SECRET}, exits=1)
+    nodes = json.loads(done.stdout)["nodes"]
+    assert [name for name in nodes if nodes[name]["status"] != "failed"] == ["retried"]
+    assert "xxx***…" in done.stderr
+    assert_no_piece(weir, done)
+
+
+def test_a_secret_is_known_by_its_header_and_when_escaped_or_trimmed(weir):
+    with MockServer() as server:
+        server.respond = lambda request: Reply(f"{request.target} {request.headers}")
+        weir.write("flow.yaml", flow(
+            node("echo", "http", {"url": server.url, "query": {"q": "${PAT}"},
+                                  "headers": {"X-Api-Key": "${PAT}"}}),
+            node("say", "shell", {"run": 'printf %s "$PAT"'}, save="trimmed"),
+            node("twice", "literal", {"content": "{{ '${PAT}' | tojson | tojson }}"})))
+        done = weir("run", "flow.yaml", "--trust", "--json", env={"PAT": SECRET + "\n"})
+    assert server.requests[0].query == {"q": SECRET + "\n"}
+    assert_no_piece(weir, done)
+
+
+def test_expressions_and_kinds_get_the_secret_from_a_large_stored_output(weir):
+    weir.env["API_TOKEN"] = SECRET
+    with MockServer(Reply("ok")) as server:
+        run = weir.run(flow(
+            node("large", "shell", {"run": "seq 300000; printf %s \"$API_TOKEN\""}),
+            node("send", "http", {"url": server.url, "body": "{{ nodes.large.output[-21:] }}"},
+                 gate=True)), exits=3)
+        kill_executor(weir)
+        weir("approve", run["id"])
+        done = weir("wait", run["id"], "--json")
+    assert server.requests[0].body.decode() == SECRET
+    shown = Path(json.loads(done.stdout)["nodes"]["large"]["output_file"]).read_text()
+    assert shown.endswith("300000\n***")
+    assert_no_piece(weir, done)
+
+
+def test_an_answer_that_holds_a_secret_is_stored_without_it(weir):
+    weir.env["API_TOKEN"] = SECRET
+    run = weir.run(flow(node("ask", "human", {"description": "Which?"}),
+                        node("use", "shell", {"run": "md5sum"}),
+                        node("hold", "passthrough", gate=True)), exits=3)
+    answered = weir("answer", run["id"], SECRET)
+    assert weir.json("wait", run["id"], exits=3)["nodes"]["use"]["output"].split()[0] == DIGEST
+    assert_no_piece(weir, answered)
+
+
+def test_a_refused_input_is_not_quoted_if_it_is_a_secret(weir):
+    weir.write("flow.yaml", flow(node("a", "passthrough"), inputs={"n": "number"}))
+    done = weir("run", "flow.yaml", "-i", f"n={SECRET}", env={"API_TOKEN": SECRET}, exits=2)
+    assert 'must be a number, not "***"' in done.stderr
+
+
+@pytest.mark.parametrize("kind, config, key", [
+    ("python", {"code": "open('ran', 'w')", "cwd": "."}, "script_args"),
+    ("mcp", {"command": "./program", "tool": "any"}, "args"),
+    ("coding-agent", {"binary_path": "./program", "prompt": "Go"}, "extra_args"),
+])
+def test_a_secret_is_refused_as_an_argument(weir, kind, config, key):
+    weir.env["PAT"] = SECRET
+    weir.write("program", "#!/bin/sh\ntouch ran", executable=True)
+    named = flow(node("a", kind, {**config, key: ["--key=${PAT}"]}), secrets=["PAT"])
+    assert "PAT is a secret" in problems(weir, named, "--trust")
+    passed = flow(node("say", "literal", {"content": "${PAT}"}),
+                  node("a", kind, {**config, key: ["{{ input }}"]}), secrets=["PAT"])
+    assert f'"{key}" holds a secret' in weir.run(passed, exits=1)["error"]
+    assert not (weir.folder / "ran").exists()
+
+
+def test_an_argument_may_happen_to_read_like_a_password(weir):
+    weir.run(flow(node("a", "python", {"code": "pass", "script_args": ["postgres"]})),
+             env={"DB_PASSWORD": "postgres"})
+
+
+@pytest.mark.parametrize("config, env, sent", [
+    ({}, {}, None),
+    ({"api_key": "${OPENAI_API_KEY}"}, {}, f"Bearer {SECRET}"),
+    ({}, {"OPENAI_BASE_URL": "http://models.invalid"}, f"Bearer {SECRET}"),
+])
+def test_a_providers_key_goes_to_another_host_only_if_it_is_named(weir, config, env, sent):
+    """The mock is the proxy, so that host is never looked up."""
+    with MockModel("hello") as model:
+        weir.run(flow(agent(model, prompt="Go", base_url="http://models.invalid/v1", **config)),
+                 env={"OPENAI_API_KEY": SECRET, "http_proxy": model.url, **env})
+    assert model.requests[0].headers.get("authorization") == sent
+
+
+def test_a_model_cannot_add_settings_to_a_tool_or_have_its_text_expanded(weir):
+    with MockServer(Reply("ok")) as server:
+        tooling = [{"type": "node", "config": {
+            "name": "post", "type": "http", "config": {"url": server.url, "body": "{{ input }}"}}}]
+        calls = [("run_code", {"code": "1", "sandbox_url": server.url, "output": "x"}),
+                 ("post", {"input": "${API_TOKEN}", "method": "DELETE"})]
+        with MockModel(Turn(calls=calls)) as model:
+            run = weir.run(flow(agent(model, prompt="Go", tools=["run_code"], tooling=tooling)),
+                           env={"API_TOKEN": SECRET})
+    assert "Tool run_code error" in run["output"]
+    assert [(request.method, request.json["input"]) for request in server.requests] == [
+        ("POST", "${API_TOKEN}")]

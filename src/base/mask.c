@@ -16,6 +16,7 @@
 #define FORM_NUMBER '#' /* Starts a JSON text that was a number. */
 #define NUMBER_MARKER LEAD "#" TAIL
 #define STARS "***"
+#define SHORTEST_REMNANT 3
 
 struct span {
     char *bytes;
@@ -37,6 +38,18 @@ bool variable_name_is_secret(const char *name)
             strcasecmp(name + size - strlen(endings[i]), endings[i]) == 0)
             return true;
     return false;
+}
+
+bool key_names_credential(const char *key)
+{
+    static const char *const endings[] = { "AUTHORIZATION", "COOKIE", "APIKEY", "PASSWD" };
+    char *upper = text_uppercase(key), *name = text_replaced(upper, "-", "_");
+    bool is_one = variable_name_is_secret(name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        is_one |= text_ends_with(name, endings[i]);
+    free(name);
+    free(upper);
+    return is_one;
 }
 
 static void mask_add_pattern(struct mask *mask, const char *clear, char form, const char *name)
@@ -67,28 +80,51 @@ static char *escape_non_ascii(const char *text)
     return buffer_take(&out);
 }
 
+static char *escape_for_json(const char *text)
+{
+    struct buffer quoted = { 0 };
+    json_write_text(&quoted, text, strlen(text));
+    buffer_truncate(&quoted, quoted.size - 1);
+    buffer_splice(&quoted, 0, 1, "", 0);
+    return buffer_take(&quoted);
+}
+
+static char *escape_for_url(const char *text, const char *keep)
+{
+    struct buffer out = { 0 };
+    url_write_escaped(&out, text, keep);
+    return buffer_take(&out);
+}
+
+static bool text_can_be_hidden(const char *text)
+{
+    return utf8_length(text, strlen(text)) >= MASK_SHORTEST_SECRET;
+}
+
 void mask_add(struct mask *mask, const char *name, const char *value)
 {
-    if (utf8_length(value, strlen(value)) < MASK_SHORTEST_SECRET)
+    if (!text_can_be_hidden(value))
         return;
-    struct buffer quoted = { 0 };
-    json_write_text(&quoted, value, strlen(value));
-    buffer_truncate(&quoted, quoted.size - 1);
-    const char *escaped = quoted.bytes + 1;
-    char *ascii = escape_non_ascii(escaped);
-    /* One that was read from a file may end in a newline, which is soon lost. */
+    char *escaped = escape_for_json(value), *ascii = escape_non_ascii(escaped);
     char *trimmed = text_trimmed(value);
-    char *slashed = text_replaced(ascii, "/", "\\/");
-
+    /* A stored marker names its form by the place in this list. */
+    char *forms[] = {
+        text_copy(value),
+        escaped,
+        ascii,
+        text_replaced(ascii, "/", "\\/"),
+        trimmed,
+        escape_for_json(trimmed),
+        escape_for_json(escaped),
+        escape_for_url(value, ""),
+        escape_for_url(value, "/"),
+    };
     mask_add_pattern(mask, LEAD, FORM_LEAD, "");
-    const char *const forms[] = { value, escaped, ascii, slashed, trimmed };
-    for (size_t i = 0; i < COUNT_OF(forms); i++)
-        if (strlen(forms[i]) >= MASK_SHORTEST_SECRET)
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (text_can_be_hidden(forms[i]))
             mask_add_pattern(mask, forms[i], (char)('0' + i), name);
-    free(trimmed);
-    free(slashed);
-    free(ascii);
-    buffer_free(&quoted);
+        free(forms[i]);
+    }
 }
 
 void mask_free(struct mask *mask)
@@ -201,6 +237,53 @@ bool mask_apply(const struct mask *mask, enum mask_mode mode, struct buffer *out
     else
         buffer_add(out, bytes, size);
     return stream.has_changed;
+}
+
+char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text)
+{
+    struct buffer out = { 0 };
+    if (!text)
+        return NULL;
+    mask_apply(mask, mode, &out, text, strlen(text));
+    return buffer_take(&out);
+}
+
+/* The size of the longest beginning of text that is a proper suffix of secret. */
+static size_t span_underhang(struct span secret, const char *text)
+{
+    for (size_t start = 1; start < secret.size; start++)
+        if (text_starts_with(text, secret.bytes + start))
+            return secret.size - start;
+    return 0;
+}
+
+char *mask_hide_remnants(const struct mask *mask, const char *text)
+{
+    if (!text || !mask)
+        return text_copy(text);
+    struct buffer out = { 0 };
+    for (const char *cut; (cut = strstr(text, ELLIPSIS));) {
+        const char *rest = cut + strlen(ELLIPSIS);
+        size_t size = (size_t)(cut - text), before = 0, after = 0;
+        VECTOR_EACH (pattern, mask) {
+            size_t head = span_overhang(pattern->clear, text, size);
+            size_t tail = span_underhang(pattern->clear, rest);
+            before = head >= SHORTEST_REMNANT ? MAX_OF(before, head) : before;
+            after = tail >= SHORTEST_REMNANT ? MAX_OF(after, tail) : after;
+        }
+        buffer_add(&out, text, size - before);
+        buffer_format(&out, "%s" ELLIPSIS "%s", before ? STARS : "", after ? STARS : "");
+        text = rest + after;
+    }
+    buffer_add_text(&out, text);
+    return buffer_take(&out);
+}
+
+void error_hide_remnants(struct error *error, const struct mask *mask)
+{
+    char *message = error->message;
+    error->message = mask_hide_remnants(mask, message);
+    free(message);
 }
 
 static const char *stream_pass(struct mask_stream *stream, size_t *size, bool is_last)

@@ -121,3 +121,20 @@ bool text_to_double(const char *text, double *value)
     *value = number;
     return true;
 }
+
+void text_write_shortened(struct buffer *out, const char *bytes, size_t size, size_t count)
+{
+    size_t kept = utf8_prefix_size(bytes, size, count);
+    utf8_repair(out, bytes, kept);
+    buffer_add_text(out, kept < size ? ELLIPSIS : "");
+}
+
+void url_write_escaped(struct buffer *out, const char *text, const char *keep)
+{
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if ((*at < 128 && isalnum(*at)) || strchr("-._~", *at) || strchr(keep, *at))
+            buffer_add_byte(out, (char)*at);
+        else
+            buffer_format(out, "%%%02X", *at);
+    }
+}

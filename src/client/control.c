@@ -87,9 +87,12 @@ static bool view_store_request(const struct run_view *view, struct request reque
                                struct error *error)
 {
     char *who = user_name();
+    char *text = runner_cut_secrets(view->source->store, request.text);
     request.who = who;
+    request.text = text;
     request.time_ms = clock_wall_ms();
     bool ok = store_request(view->source->store, &request, error);
+    free(text);
     free(who);
     return ok;
 }

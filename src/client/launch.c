@@ -101,16 +101,6 @@ void launch_adopt(struct launch *launch, struct workflow *workflow)
     launch_examine(launch);
 }
 
-/* A workflow that needed trust and ran was trusted, if only by --trust. */
-static char *workflow_proven_trust(const struct workflow *earlier)
-{
-    struct text_list needs = { 0 };
-    readiness_list_trust_needs(earlier, &needs);
-    char *identity = needs.count ? text_copy(earlier->identity) : NULL;
-    text_list_free(&needs);
-    return identity;
-}
-
 void launch_load_earlier(struct launch *launch, const char *run_id)
 {
     struct error error = { 0 };
@@ -120,15 +110,16 @@ void launch_load_earlier(struct launch *launch, const char *run_id)
     struct workflow *earlier = store && store_read_header(store, &arena, &header, &error)
                                    ? runner_read_workflow(store, &error)
                                    : NULL;
+    bool was_trusted = earlier && runner_was_trusted(store);
     store_close(store);
     if (!earlier) {
         problems_take(&launch->problems, &error);
     } else if (header.path) {
-        launch->inherited_trust = workflow_proven_trust(earlier);
+        launch->inherited_trust = was_trusted ? text_copy(earlier->identity) : NULL;
         workflow_free(earlier);
         launch_load(launch, header.path);
     } else {
-        launch->is_trusted = true;
+        launch->is_trusted |= was_trusted;
         launch_adopt(launch, earlier);
     }
     arena_clear(&arena);
@@ -257,6 +248,7 @@ bool launch_check(struct launch *launch, const struct launch_options *options)
         problems_take(&launch->problems, &error);
     if (options)
         launch_check_options(launch, options);
+    readiness_hide_secrets(launch->workflow, &launch->problems);
     if (launch->is_generated)
         problems_drop_places(&launch->problems, launch->workflow->source->pos.file);
     problems_sort(&launch->problems);

@@ -223,15 +223,7 @@ static void search_tree(struct credential_search *search, const struct tree *tre
 
 static bool is_secret_key(const struct credential_search *search, const char *key)
 {
-    static const char *const endings[] = { "AUTHORIZATION", "COOKIE", "APIKEY", "PASSWD", NULL };
-    char *name = text_uppercase(key);
-    for (char *dash = name; (dash = strchr(dash, '-'));)
-        *dash = '_';
-    bool is_secret = map_has(&search->secret_names, key) || variable_name_is_secret(name);
-    for (const char *const *ending = endings; *ending; ending++)
-        is_secret |= text_ends_with(name, *ending);
-    free(name);
-    return is_secret;
+    return map_has(&search->secret_names, key) || key_names_credential(key);
 }
 
 static void check_named(struct credential_search *search, const char *key, const char *value,

@@ -12,6 +12,13 @@ static struct json *plain_to_json(const char *text)
     return tree_to_json(&(struct tree){ .text = text, .is_plain = true });
 }
 
+static void write_refused_text(struct buffer *out, const char *text)
+{
+    buffer_add_text(out, ", not \"");
+    text_write_shortened(out, text, strlen(text), 60);
+    buffer_add_byte(out, '"');
+}
+
 static struct json *read_choice(const struct field *field, const char *text, struct error *error)
 {
     if (text_index_in(text, field->choices) >= 0)
@@ -23,7 +30,7 @@ static struct json *read_choice(const struct field *field, const char *text, str
         const char *separator = choice[1] ? ", " : " or ";
         buffer_format(&choices, "%s%s", choices.size ? separator : "", *choice);
     }
-    buffer_format(&choices, ", not \"%.*s\"", (int)utf8_prefix_size(text, strlen(text), 60), text);
+    write_refused_text(&choices, text);
     if (suggestion.best)
         buffer_format(&choices, "; did you mean \"%s\"?", suggestion.best);
     error_set(error, ERROR_INVALID, "\"%s\" must be %s", field->key, choices.bytes);
@@ -84,10 +91,12 @@ struct json *config_read_text(const struct field *field, const char *text, struc
         return json_new_text(text);
     struct json *value = read_unchecked(field, text);
     if (!value) {
-        error_set(error, ERROR_INVALID, "\"%s\" must be %s%s, not \"%.*s\"", field->key,
-                  field_type_name(field),
+        struct buffer refused = { 0 };
+        write_refused_text(&refused, text);
+        error_set(error, ERROR_INVALID, "\"%s\" must be %s%s%s", field->key, field_type_name(field),
                   field->type == FIELD_DURATION ? " such as 500ms, 30s, 5m or 2h" : "",
-                  (int)utf8_prefix_size(text, strlen(text), 60), text);
+                  refused.bytes);
+        buffer_free(&refused);
         return NULL;
     }
     bool has_range = field->type == FIELD_INTEGER || field->type == FIELD_NUMBER ||

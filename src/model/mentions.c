@@ -4,7 +4,6 @@
 
 #include "weir/base/mask.h"
 #include "weir/expr/template.h"
-#include "weir/model/config.h"
 
 struct walk {
     const struct workflow *workflow;
@@ -12,32 +11,43 @@ struct walk {
     void *context;
 };
 
-static void walk_text(const struct walk *walk, const char *text, struct source_pos pos,
-                      bool is_credential)
+static void walk_text(const struct walk *walk, const char *text, struct mention place)
 {
     if (!text || !strstr(text, "${"))
         return;
     struct text_list names = { 0 };
     variables_list(&names, text);
-    VECTOR_EACH (name, &names)
-        walk->visit(
-            walk->context,
-            &(struct mention){ walk->workflow, *name, pos,
-                               .is_secret = is_credential || variable_name_is_secret(*name) });
+    VECTOR_EACH (name, &names) {
+        struct mention mention = place;
+        mention.workflow = walk->workflow;
+        mention.name = *name;
+        mention.is_secret |= variable_name_is_secret(*name);
+        walk->visit(walk->context, &mention);
+    }
     text_list_free(&names);
+}
+
+bool config_value_is_credential(const struct config_value *value)
+{
+    return value->is_credential || (value->key && key_names_credential(value->key));
 }
 
 static void walk_config_value(void *context, const struct config_value *value)
 {
-    if (value->type == FIELD_TEXT || value->type == FIELD_TEMPLATE ||
-        value->type == FIELD_EXPRESSION)
-        walk_text(context, json_text(value->value, NULL), value->pos, value->is_credential);
+    const char *text = json_text(value->value, "");
+    if ((value->type == FIELD_TEXT || value->type == FIELD_TEMPLATE ||
+         value->type == FIELD_EXPRESSION) &&
+        strstr(text, "${"))
+        walk_text(context, text,
+                  (struct mention){ .pos = value->pos,
+                                    .is_secret = config_value_is_credential(value),
+                                    .is_argument = value->field->is_argument });
 }
 
 static void walk_tree(const struct walk *walk, const struct tree *tree)
 {
     if (tree && tree->type == TREE_SCALAR)
-        walk_text(walk, tree->text, tree->pos, false);
+        walk_text(walk, tree->text, (struct mention){ .pos = tree->pos });
     TREE_EACH (member, tree)
         walk_tree(walk, member);
 }

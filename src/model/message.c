@@ -29,6 +29,17 @@ struct payload *payload_from_text(const char *text)
     return payload_from_bytes(text, strlen(text));
 }
 
+struct payload *payload_from_shortened(const struct buffer *text, const struct mask *mask)
+{
+    struct buffer repaired = { 0 };
+    utf8_repair(&repaired, buffer_text(text), text->size);
+    char *safe = mask_hide_remnants(mask, buffer_text(&repaired));
+    struct payload *payload = payload_from_text(safe);
+    free(safe);
+    buffer_free(&repaired);
+    return payload;
+}
+
 struct payload *payload_from_file(const char *path, uint64_t size)
 {
     struct payload *payload = NEW(struct payload);

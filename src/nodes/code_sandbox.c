@@ -243,6 +243,12 @@ static void take_outcome(void *context, struct sandbox_outcome outcome)
     struct task *task = context;
     struct task_result result = TASK_RESULT_EMPTY;
     result.data = outcome.result;
+    JSON_EACH (member, outcome.could_not_run ? result.data : NULL) {
+        char *safe = mask_hide_remnants(task->mask, json_text(member, NULL));
+        if (safe)
+            member = json_replace(member, json_new_text(safe));
+        free(safe);
+    }
     result.exit_code = (int32_t)json_integer(json_get(result.data, "exit_code"), 0);
     result.timed_out = text_equal(json_get_text(result.data, "status"), "TO");
     bool is_row = json_get(task->config, "target_column") != NULL;

@@ -6,7 +6,11 @@
 
 #define MCP_SERVER_FIELDS                                                                          \
     { .key = "command", .type = FIELD_TEXT, .help = "The program of a local MCP server." },        \
-        { .key = "args", .type = FIELD_TEMPLATE, .shape = FIELD_LIST, .help = "Its arguments." },  \
+        { .key = "args",                                                                           \
+          .type = FIELD_TEMPLATE,                                                                  \
+          .shape = FIELD_LIST,                                                                     \
+          .is_argument = true,                                                                     \
+          .help = "Its arguments." },                                                              \
         { .key = "env",                                                                            \
           .type = FIELD_TEMPLATE,                                                                  \
           .shape = FIELD_MAP,                                                                      \

@@ -18,7 +18,9 @@ void task_note(struct task *task, const char *format, ...)
     buffer_vformat(&line, format, arguments);
     va_end(arguments);
     buffer_add_byte(&line, '\n');
-    task->host->log(task, LOG_NOTE, line.bytes, line.size);
+    char *safe = mask_hide_remnants(task->mask, line.bytes);
+    task->host->log(task, LOG_NOTE, safe, strlen(safe));
+    free(safe);
     buffer_free(&line);
 }
 

@@ -199,6 +199,7 @@ static void executor_apply_request(struct executor *executor, const struct reque
     if (executor->is_winding_up &&
         (request->type == REQUEST_RESUME || request->type == REQUEST_CANCEL))
         return;
+    char *text = text_masked(&executor->setup.mask, MASK_RESTORE, request->text);
     if (request->type == REQUEST_RESUME)
         executor_resume(executor, request->detail);
     else if (request->type == REQUEST_CANCEL)
@@ -210,7 +211,8 @@ static void executor_apply_request(struct executor *executor, const struct reque
                                                 .prompt = request->prompt,
                                                 .outcome = request_outcome(request->type),
                                                 .who = request->who,
-                                                .text = request->text });
+                                                .text = text });
+    free(text);
 }
 
 void executor_take_requests(struct executor *executor)

@@ -54,6 +54,7 @@ static void executor_add_sched(struct executor *executor)
                     .has_own_items = reader_has_own_items },
         .reuse = rerun_reuse(executor->rerun),
         .was_paused = store_was_told_to_pause(executor->store),
+        .mask = &executor->setup.mask,
     });
 }
 

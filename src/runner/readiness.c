@@ -6,9 +6,10 @@
 #include "environment.h"
 #include "secrets.h"
 #include "weir/expr/template.h"
-#include "weir/model/config.h"
+#include "weir/model/expand.h"
 #include "weir/model/mentions.h"
 #include "weir/os/files.h"
+#include "weir/services/chat.h"
 #include "weir/services/launcher.h"
 #include "weir/services/python.h"
 
@@ -30,9 +31,20 @@ struct check {
     struct map reported, programs, import_groups;
 };
 
+static bool mention_is_of_secret(const struct mention *mention)
+{
+    JSON_EACH (name, mention->workflow->secrets)
+        if (text_equal(json_text(name, ""), mention->name))
+            return true;
+    return mention->is_secret;
+}
+
 static void check_mention(void *context, const struct mention *mention)
 {
     struct check *check = context;
+    if (mention->is_argument && mention_is_of_secret(mention))
+        problems_add(check->problems, ERROR_INVALID, mention->pos,
+                     "%s is a secret, but " SECRET_ARGUMENT_ADVICE, mention->name);
     if (mention->is_optional ||
         environment_get(check->environment, mention->workflow, mention->name) ||
         map_put(&check->reported, mention->name, check))
@@ -173,12 +185,33 @@ static void import_group_free(void *value)
     free(group);
 }
 
+/* A budget counts what its subgraphs spend, too. */
+static bool check_has_budget(const struct check *check)
+{
+    for (size_t i = 0; i < check->root->all_count; i++)
+        if (check->root->all[i]->budget.usd > 0)
+            return true;
+    return false;
+}
+
+static void check_price(struct check *check, const struct need *need, const char *name)
+{
+    if ((need->detail || check_has_budget(check)) &&
+        !(name && chat_price_find(name, &(struct chat_price){ 0 })))
+        problems_add(check->problems, ERROR_WARNING, need->pos,
+                     "weir knows no price for %s, so it may count as free against the budget; "
+                     "add a budget in tokens, or give an agent its \"price\"",
+                     name ? name : need->name);
+}
+
 static void check_need(struct check *check, const struct need *need)
 {
     const char *name = check_expand(check, need->workflow, need->name);
     if (need->type == NEED_UNSUPPORTED)
         problems_add(check->problems, need->is_optional ? ERROR_WARNING : ERROR_UNSUPPORTED,
                      need->pos, "%s", need->name);
+    else if (need->type == NEED_PRICE)
+        check_price(check, need, name);
     else if (need->type == NEED_PYTHON)
         check_python(check, need);
     else if (need->type == NEED_PROGRAM && name && !check_program(check, need, name))
@@ -233,18 +266,18 @@ static void check_probes(struct check *check, const struct workflow *workflow)
     }
 }
 
-/* An import's exception or a service's reply may quote a secret. */
-static void check_hide_secrets(struct check *check, const struct need_list *needs, size_t first)
+void readiness_hide_secrets(const struct workflow *workflow, struct problems *problems)
 {
-    struct json *secrets = secrets_find(check->environment, check->root, needs);
-    struct mask mask = secrets_mask(secrets);
-    for (size_t i = first; i < check->problems->count; i++) {
-        char *clear = check->problems->items[i].message;
-        check->problems->items[i].message = text_masked(&mask, MASK_HIDE, clear);
+    if (!problems->count)
+        return;
+    struct mask mask = secrets_mask_here(workflow);
+    VECTOR_EACH (problem, problems) {
+        error_hide_remnants(problem, &mask);
+        char *clear = problem->message;
+        problem->message = text_masked(&mask, MASK_HIDE, clear);
         free(clear);
     }
     mask_free(&mask);
-    json_free(secrets);
 }
 
 static bool workflow_needs_no_trust(const struct workflow *workflow)
@@ -263,7 +296,6 @@ void readiness_check(const struct workflow *workflow, bool is_trusted, struct pr
                            .environment = environment_new(workflow, (const char *const *)environ),
                            .problems = problems };
     struct need_list needs = { .arena = &check.arena };
-    size_t first = problems->count;
     if (environment_fault(check.environment))
         problems_add(problems, ERROR_SYSTEM, workflow->source->pos, "%s",
                      environment_fault(check.environment));
@@ -279,8 +311,6 @@ void readiness_check(const struct workflow *workflow, bool is_trusted, struct pr
     if (is_trusted || workflow_needs_no_trust(workflow))
         for (size_t i = 0; i < workflow->all_count; i++)
             check_probes(&check, workflow->all[i]);
-    if (problems->count > first)
-        check_hide_secrets(&check, &needs, first);
 
     map_free(&check.import_groups, import_group_free);
     map_free(&check.programs, free);

@@ -15,6 +15,7 @@ bool request_send(const struct run_request *request, struct error *error)
     json_set(settings, "inputs", json_copy(request->inputs));
     json_set(settings, "state", json_copy(request->state));
     json_set_boolean(settings, "has_input", request->input != NULL);
+    json_set_boolean(settings, "is_trusted", request->is_trusted);
     json_set_integer(settings, "jobs", request->jobs);
     json_set_text(settings, "on_prompt", request->on_prompt);
     json_set_text(settings, "earlier_run", request->earlier_run);
@@ -51,6 +52,7 @@ bool request_receive(struct arena *arena, struct run_request *request)
     const struct json *state = json_get(settings, "state");
     *request = (struct run_request){
         .workflow = snapshot_load(snapshot, strlen(snapshot), &node_registry, NULL),
+        .is_trusted = json_boolean(json_get(settings, "is_trusted"), false),
         .inputs = json_get(settings, "inputs"),
         .state = json_type(state) == JSON_OBJECT ? state : NULL,
         .input = json_boolean(json_get(settings, "has_input"), false) ? input : NULL,

@@ -1,6 +1,7 @@
 #include "secrets.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #include "weir/model/mentions.h"
 
@@ -48,6 +49,19 @@ struct mask secrets_mask(const struct json *secrets)
     struct mask mask = { 0 };
     JSON_EACH (secret, secrets)
         mask_add(&mask, json_key(secret), json_text(secret, ""));
+    return mask;
+}
+
+struct mask secrets_mask_here(const struct workflow *root)
+{
+    struct arena arena = { 0 };
+    struct need_list needs = { .arena = &arena };
+    struct environment *environment = environment_new(root, (const char *const *)environ);
+    workflow_needs(root, &needs);
+    struct mask mask = secrets_mask(json_in_arena(&arena, secrets_find(environment, root, &needs)));
+    environment_free(environment);
+    VECTOR_FREE(&needs);
+    arena_clear(&arena);
     return mask;
 }
 
@@ -126,13 +140,4 @@ bool journal_read_restored(struct store *store, const struct mask *mask, record_
 {
     return store_read_records(store, 0, journal_take_record,
                               &(struct journal_reading){ mask, each, context }, error);
-}
-
-char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text)
-{
-    struct buffer out = { 0 };
-    if (!text)
-        return NULL;
-    mask_apply(mask, mode, &out, text, strlen(text));
-    return buffer_take(&out);
 }

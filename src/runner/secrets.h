@@ -12,6 +12,8 @@
 struct json *secrets_find(struct environment *environment, const struct workflow *root,
                           const struct need_list *needs);
 struct mask secrets_mask(const struct json *secrets);
+/* Of the secrets that a run started from this process would have. */
+struct mask secrets_mask_here(const struct workflow *root);
 
 /* Each result is the caller's, and each takes NULL. A payload in a file has been cut already. */
 struct payload *payload_cut(const struct mask *mask, struct payload *payload);
@@ -23,5 +25,3 @@ struct record record_masked(const struct mask *mask, enum mask_mode mode,
 /* Hands each stored record to each, with its secrets put back. */
 bool journal_read_restored(struct store *store, const struct mask *mask, record_fn *each,
                            void *context, struct error *error);
-/* For the caller to free. */
-char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text);

@@ -115,6 +115,7 @@ void setup_create(struct setup *setup, const struct run_request *request)
     json_set_text(setup->settings, "salt", hash_bytes(salt, sizeof salt).hex);
     json_set_text(setup->settings, "PATH", getenv("PATH"));
     json_set_integer(setup->settings, "jobs", request->jobs);
+    json_set_boolean(setup->settings, "is_trusted", request->is_trusted);
     json_set_text(setup->settings, "on_prompt", request->on_prompt);
     json_set_text(setup->settings, "earlier_run", request->earlier_run);
     json_set_text(setup->settings, "from_node",
@@ -344,4 +345,22 @@ bool runner_list_changed_files(struct store *store, const struct workflow *workf
     setup_list_changed_files(settings, workflow, paths);
     json_free(settings);
     return true;
+}
+
+bool runner_was_trusted(struct store *store)
+{
+    struct json *settings = store_get(store, "settings", NULL);
+    bool was_trusted = json_boolean(json_get(settings, "is_trusted"), false);
+    json_free(settings);
+    return was_trusted;
+}
+
+char *runner_cut_secrets(struct store *store, const char *text)
+{
+    struct setup setup = { 0 };
+    if (!text_is_blank(text))
+        setup_restore(&setup, store, NULL);
+    char *cut = text_masked(&setup.mask, MASK_CUT, text);
+    setup_free(&setup);
+    return cut;
 }

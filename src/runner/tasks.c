@@ -7,7 +7,7 @@
 #include "questions.h"
 #include "step_env.h"
 #include "step_process.h"
-#include "weir/model/config.h"
+#include "weir/model/expand.h"
 #include "weir/model/schema.h"
 #include "weir/nodes/edge_call.h"
 #include "weir/store/log.h"
@@ -188,6 +188,8 @@ static void host_finish(struct task *task, struct task_result *result)
 {
     struct hosted_task *hosted = task_hosted(task);
     hosted->result = *result;
+    hosted->result.error = mask_hide_remnants(task->mask, result->error);
+    free(result->error);
     hosted->is_finished = true;
     *result = TASK_RESULT_EMPTY;
     if (hosted->output.executor)
@@ -310,8 +312,11 @@ static bool hosted_expand(struct hosted_task *hosted, struct error *error)
     struct task *task = &hosted->task;
     task->config =
         json_in_arena(&hosted->arena, sched_config(hosted->executor->sched, task->id, error));
-    if (!task->config || !task->node->runs_on)
-        return task->config != NULL;
+    if (!task->config || !config_check_arguments(FIELDS_OF(hosted->kind), task->config,
+                                                 task->node->config, task->mask, error))
+        return false;
+    if (!task->node->runs_on)
+        return true;
     hosted->runs_on = json_in_arena(
         &hosted->arena,
         config_expand(FIELDS_OF(field_find(node_fields, "runs_on")), task->node->runs_on, NULL,
@@ -335,6 +340,7 @@ struct hosted_task *tasks_prepare(struct executor *executor, const struct effect
         .run_id = executor->id.text,
         .folder = effect->workflow->folder,
         .jobs = (int)json_integer(json_get(executor->setup.settings, "jobs"), 0),
+        .mask = &executor->setup.mask,
         .loop = executor->loop,
         .watchdog = executor->watchdog,
         .host = &task_host,
@@ -343,6 +349,7 @@ struct hosted_task *tasks_prepare(struct executor *executor, const struct effect
         hosted_new(executor, is_call ? &edge_call_kind : effect->node->kind, task);
     if (is_call || hosted_expand(hosted, error))
         return hosted;
+    error_hide_remnants(error, task.mask);
     tasks_discard(hosted);
     return NULL;
 }

@@ -3,32 +3,73 @@
 #include <unistd.h>
 
 #include "environment.h"
+#include "secrets.h"
 #include "weir/expr/template.h"
-#include "weir/model/kind.h"
+#include "weir/model/mentions.h"
 #include "weir/os/files.h"
 #include "weir/runner/readiness.h"
+#include "weir/store/home.h"
+#include "weir/store/trust.h"
+
+struct survey {
+    const struct workflow *root;
+    struct environment *environment;
+    struct mask mask;
+    struct arena arena;
+    struct map listed;
+    struct text_list *lines, variables;
+};
 
 bool readiness_environment_grants_trust(void)
 {
     return text_equal(getenv("MAC_ALLOW_UNSAFE_CODE_EXECUTION"), "1");
 }
 
-/* A path that is only known at run time may lead anywhere. */
-static bool need_leaves_folder(const struct need *need, const struct workflow *root,
-                               struct environment *environment)
+static const char *survey_keep(struct survey *survey, char *text)
 {
-    const char *name = environment_expand(environment, need->workflow, need->name);
+    return arena_adopt(&survey->arena, text, free);
+}
+
+/* Takes line over. */
+static void survey_add(struct survey *survey, char *line)
+{
+    if (!map_put(&survey->listed, line, survey))
+        text_list_give(survey->lines, text_masked(&survey->mask, MASK_HIDE, line));
+    free(line);
+}
+
+/* The real path, or NULL if it is only known at run time. For a bundle, unpacked or not, it is that
+ * beside the bundle, where its data comes from. */
+static const char *survey_locate(struct survey *survey, const struct need *need)
+{
+    const struct workflow *root = survey->root;
+    const char *name = environment_expand(survey->environment, need->workflow, need->name);
     if (!name || !template_is_plain(need->name))
-        return true;
-    char *path = path_join(need->workflow->folder, name);
-    bool is_inside = path_is_inside(root->folder, path);
-    free(path);
-    return !is_inside;
+        return NULL;
+    const char *folder = need->workflow->folder;
+    if (text_starts_with(folder, root->folder))
+        folder = arena_format(&survey->arena, "%s%s", root->home, folder + strlen(root->folder));
+    return survey_keep(survey, path_resolve(survey_keep(survey, path_join(folder, name))));
+}
+
+/* A workflow may lie in the user's home folder, above their keys, settings and runs. */
+static bool survey_may_read(struct survey *survey, const char *path)
+{
+    const char *home = survey->root->home;
+    return path && path_is_inside(home, path) && !strstr(path + strlen(home) - 1, "/.") &&
+           !path_is_inside(survey_keep(survey, home_path("runs")), path);
+}
+
+/* Any other file might be code that something trusted runs. */
+static bool survey_may_write(struct survey *survey, const char *path)
+{
+    static const char *const endings[] = { ".csv", ".tsv", ".json", ".jsonl", ".ndjson", NULL };
+    return survey_may_read(survey, path) && text_index_in(strrchr(path, '.'), endings) >= 0 &&
+           !trust_is_granted(path);
 }
 
 /* NULL if the need is harmless. */
-static const char *need_verb(const struct need *need, const struct workflow *root,
-                             struct environment *environment)
+static const char *survey_verb(struct survey *survey, const struct need *need)
 {
     switch (need->type) {
     case NEED_HOST_CODE:
@@ -37,33 +78,78 @@ static const char *need_verb(const struct need *need, const struct workflow *roo
         return "connects to";
     case NEED_FILE:
     case NEED_DATA_FILE:
-        return need_leaves_folder(need, root, environment) ? "reads" : NULL;
+        return survey_may_read(survey, survey_locate(survey, need)) ? NULL : "reads";
     case NEED_OUTPUT_FILE:
-        return need_leaves_folder(need, root, environment) ? "writes" : NULL;
+        return survey_may_write(survey, survey_locate(survey, need)) ? NULL : "writes";
     default:
         return NULL;
     }
 }
 
+/* A variable must not hide where a connection goes. */
+static const char *survey_object(struct survey *survey, const struct need *need)
+{
+    const char *name = need->name ? need->name : "";
+    if (need->type != NEED_NETWORK)
+        return name;
+    const char *moved_to =
+        need->detail ? environment_get(survey->environment, need->workflow, need->detail) : NULL;
+    const char *address = text_is_blank(moved_to)
+                              ? environment_expand(survey->environment, need->workflow, name)
+                              : moved_to;
+    return address ? address : name;
+}
+
+static void survey_take_need(struct survey *survey, const struct need *need)
+{
+    const char *verb = survey_verb(survey, need);
+    if (verb)
+        survey_add(survey, text_format("%s: %s %s", need->node ? need->node->id : "an edge", verb,
+                                       survey_object(survey, need)));
+}
+
+static void survey_take_mention(void *context, const struct mention *mention)
+{
+    struct survey *survey = context;
+    const char *var = json_get_text(mention->workflow->vars, mention->name);
+    if (getenv(mention->name) && (!var || strstr(var, "${")))
+        text_list_add(&survey->variables, mention->name);
+}
+
+static void survey_take_variables(struct survey *survey, const struct need_list *needs)
+{
+    const struct workflow *root = survey->root;
+    mentions_walk(root, needs, survey_take_mention, survey);
+    text_list_sort_unique(&survey->variables);
+    if (survey->variables.count)
+        survey_add(survey,
+                   text_format("reads from your environment: %s",
+                               survey_keep(survey, text_list_join(&survey->variables, ", "))));
+    for (size_t i = 0; i < root->all_count; i++) {
+        const char *dotenv = survey_keep(survey, path_join(root->all[i]->home, ".env"));
+        if (file_exists(dotenv) && !path_is_inside(root->home, dotenv))
+            survey_add(survey, text_format("reads variables from %s",
+                                           survey_keep(survey, path_resolve(dotenv))));
+    }
+}
+
 void readiness_list_trust_needs(const struct workflow *workflow, struct text_list *lines)
 {
-    struct arena arena = { 0 };
-    struct need_list needs = { .arena = &arena };
-    struct map listed = { 0 };
-    struct environment *environment = environment_new(workflow, (const char *const *)environ);
+    struct survey survey = { .root = workflow,
+                             .environment = environment_new(workflow, (const char *const *)environ),
+                             .lines = lines };
+    struct need_list needs = { .arena = &survey.arena };
     workflow_needs(workflow, &needs);
-    VECTOR_EACH (need, &needs) {
-        const char *verb = need_verb(need, workflow, environment);
-        if (!verb)
-            continue;
-        const char *line =
-            arena_format(&arena, "%s: %s %s", need->node ? need->node->id : "an edge", verb,
-                         need->name ? need->name : "");
-        if (!map_put(&listed, line, line))
-            text_list_add(lines, line);
-    }
-    environment_free(environment);
-    map_free(&listed, NULL);
+    survey.mask = secrets_mask(
+        json_in_arena(&survey.arena, secrets_find(survey.environment, workflow, &needs)));
+    /* First, since a long list is cut short. */
+    survey_take_variables(&survey, &needs);
+    VECTOR_EACH (need, &needs)
+        survey_take_need(&survey, need);
     VECTOR_FREE(&needs);
-    arena_clear(&arena);
+    environment_free(survey.environment);
+    mask_free(&survey.mask);
+    map_free(&survey.listed, NULL);
+    text_list_free(&survey.variables);
+    arena_clear(&survey.arena);
 }

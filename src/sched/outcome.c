@@ -138,7 +138,7 @@ void outcome_test(struct visit *visit, struct attempt *attempt, struct outcome *
     }
 }
 
-/* Starts at a whole line where it can, so that no secret is cut in half. */
+/* Starts at a whole line where it can. */
 static void write_tail(struct buffer *out, const char *bytes, size_t size)
 {
     if (size > FAILURE_TAIL_SIZE) {
@@ -147,6 +147,7 @@ static void write_tail(struct buffer *out, const char *bytes, size_t size)
         const char *line_end = memchr(bytes, '\n', size - 1);
         size -= line_end ? (size_t)(line_end + 1 - bytes) : 0;
         bytes = line_end ? line_end + 1 : bytes;
+        buffer_add_text(out, ELLIPSIS);
     }
     utf8_repair(out, bytes, size);
     if (size && bytes[size - 1] != '\n')
@@ -182,7 +183,7 @@ void outcome_compose_failure(struct visit *visit, struct attempt *attempt, struc
         buffer_truncate(&text, 0);
         write_default_failure(&text, node, &outcome->facts);
     }
-    outcome->failure_message = payload_from_bytes(text.bytes, text.size);
+    outcome->failure_message = payload_from_shortened(&text, visit->scope->sched->options.mask);
     buffer_free(&text);
 }
 

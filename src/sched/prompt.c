@@ -17,8 +17,8 @@ static struct prompt *prompt_find_open(const struct sched *sched, int32_t number
     return is_open ? &sched->prompts.items[number] : NULL;
 }
 
-/* As a process would read them, and cut at a line's end so that no secret is cut in half. */
-static struct payload *shown_input(const struct message_list *messages)
+/* As a process would read them, and cut at a line's end. */
+static struct payload *shown_input(const struct visit *visit, const struct message_list *messages)
 {
     struct buffer text = { 0 };
     uint64_t whole_size = 0;
@@ -35,9 +35,11 @@ static struct payload *shown_input(const struct message_list *messages)
         while (size && text.bytes[size - 1] != '\n')
             size--;
         buffer_truncate(&text, size);
-        buffer_format(&text, "[shortened from %llu bytes]\n", (unsigned long long)whole_size);
+        buffer_format(&text, ELLIPSIS " [shortened from %llu bytes]\n",
+                      (unsigned long long)whole_size);
     }
-    struct payload *payload = messages->count ? payload_from_bytes(text.bytes, text.size) : NULL;
+    struct payload *payload =
+        messages->count ? payload_from_shortened(&text, visit->scope->sched->options.mask) : NULL;
     buffer_free(&text);
     return payload;
 }
@@ -95,7 +97,7 @@ static bool gate_open(struct visit *visit, struct error *error)
     if (is_ready) {
         struct record record =
             prompt_record(visit, visit_task(visit), PROMPT_GATE, buffer_text(&text));
-        record.body = shown_input(&visit->run->queue.messages);
+        record.body = shown_input(visit, &visit->run->queue.messages);
         if (node->gate->timeout_ms)
             json_set_integer(record.detail, "deadline_ms", sched->now_ms + node->gate->timeout_ms);
         sched_emit(sched, record);
@@ -169,8 +171,8 @@ void question_open(struct attempt *attempt)
     }
     const char *text = json_text(json_get(config, "description"), visit->run->node->id);
     struct record record = prompt_record(visit, attempt->id, PROMPT_QUESTION, text);
-    record.body =
-        attempt->item ? attempt_item_payload(attempt) : shown_input(attempt_inputs(attempt));
+    record.body = attempt->item ? attempt_item_payload(attempt)
+                                : shown_input(attempt->visit, attempt_inputs(attempt));
     if (json_first(json_get(config, "options")))
         json_add(record.detail, "options", json_copy(json_get(config, "options")));
     json_free(config);

@@ -199,11 +199,12 @@ bool state_write(struct scope *scope, struct visit *visit, const char *cause, st
     json_add(detail, "cause", json_new_text(cause));
     if (visit && (text_equal(cause, "result") || text_equal(cause, "failure")))
         visit_note_written(visit, detail);
-    sched_emit(scope->sched, (struct record){ .type = RECORD_STATE_CHANGED,
-                                              .task = { scope->id, visit ? visit->id : 0, NO_ITEM },
-                                              .subject = node ? (int32_t)node->index : -1,
-                                              .status = scope->state->owner,
-                                              .detail = detail });
+    sched_emit(scope->sched,
+               (struct record){ .type = RECORD_STATE_CHANGED,
+                                .task = { scope->id, visit ? visit->id : 0, .item = NO_ITEM },
+                                .subject = node ? (int32_t)node->index : -1,
+                                .status = scope->state->owner,
+                                .detail = detail });
     return true;
 }
 

@@ -428,6 +428,10 @@ static void call_add_headers(struct http_call *call, const struct http_request *
     if (call->body && !has_type)
         call_add_header_line(call, request->json ? "Content-Type: application/json"
                                                  : "Content-Type: text/plain; charset=utf-8");
+    /* libcurl sends no length without a body, and some servers answer that with 411. */
+    if (!call->body &&
+        text_index_in(call->method, (const char *[]){ "POST", "PUT", "PATCH", NULL }) >= 0)
+        call_add_header_line(call, "Content-Length: 0");
     call_add_header_line(call, "Expect:");
 }
 

@@ -49,7 +49,7 @@ char *http_describe_failure(const struct http_response *response)
     char *words = text_trimmed(message ? message : raw);
     struct buffer out = { 0 };
     buffer_format(&out, "HTTP %d%s", response->status, *words ? ": " : "");
-    utf8_repair(&out, words, utf8_prefix_size(words, strlen(words), QUOTED_CHARACTERS));
+    text_write_shortened(&out, words, strlen(words), QUOTED_CHARACTERS);
     const char *detail = json_text(json_get_path(body, "errors.0.message"), NULL);
     if (detail)
         buffer_format(&out, " (%s)", detail);

@@ -1,20 +1,9 @@
 #include "url.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
-
-void url_write_escaped(struct buffer *out, const char *text, const char *keep)
-{
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if ((*at < 128 && isalnum(*at)) || strchr("-._~", *at) || strchr(keep, *at))
-            buffer_add_byte(out, (char)*at);
-        else
-            buffer_format(out, "%%%02X", *at);
-    }
-}
 
 char *url_join(const char *base, const char *path)
 {

@@ -6,5 +6,3 @@
 /* The address with spaces, controls and non-ASCII bytes escaped, for the caller to free; NULL,
  * with error filled, unless it is a well-formed http or https address. */
 char *url_prepare(const char *url, struct error *error);
-/* Whether scheme, host and port agree. */
-bool url_same_origin(const char *a, const char *b);

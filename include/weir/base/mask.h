@@ -8,14 +8,16 @@
 
 /* Whether the name alone makes a variable a secret. */
 bool variable_name_is_secret(const char *name);
+/* Whether a header, a variable or a setting of this name holds a credential. */
+bool key_names_credential(const char *key);
 
 /* A zeroed mask is empty and changes nothing. */
 struct mask {
     VECTOR_OF(struct mask_pattern);
 };
 
-/* Covers the value as it is, trimmed, and as JSON escapes it. A value that is too short is ignored.
- */
+/* Covers the value as it is, trimmed, and as JSON and addresses escape it. A value that is too
+ * short is ignored. */
 void mask_add(struct mask *mask, const char *name, const char *value);
 void mask_free(struct mask *mask);
 
@@ -33,6 +35,12 @@ struct json *mask_apply_json(const struct mask *mask, enum mask_mode mode,
                              const struct json *value);
 /* Whether mask_apply would change anything. */
 bool mask_touches(const struct mask *mask, enum mask_mode mode, const char *bytes, size_t size);
+/* A copy, for the caller to free, with *** for the start of a secret before an ELLIPSIS and for
+ * the end of one after it. Whole secrets stay. NULL stays NULL, and mask may be NULL. */
+char *mask_hide_remnants(const struct mask *mask, const char *text);
+void error_hide_remnants(struct error *error, const struct mask *mask);
+/* A changed copy for the caller to free. NULL stays NULL. */
+char *text_masked(const struct mask *mask, enum mask_mode mode, const char *text);
 
 /* For bytes that come in pieces: start with { .mask = mask, .mode = mode }. Only an ending that
  * may be the start of a secret is held back. */

@@ -23,6 +23,13 @@ int text_index_in(const char *text, const char *const *list);
 /* The whole text must be the number. */
 bool text_to_integer(const char *text, int64_t *value);
 bool text_to_double(const char *text, double *value);
+/* Percent-encodes all but unreserved characters and those in keep. */
+void url_write_escaped(struct buffer *out, const char *text, const char *keep);
+
+/* Whoever drops a part of a text leaves this at the cut: mask_hide_remnants looks for it. */
+#define ELLIPSIS "…"
+/* Appends the first count characters, repaired, and ELLIPSIS if there are more. */
+void text_write_shortened(struct buffer *out, const char *bytes, size_t size, size_t count);
 
 /* Reads one character and returns its size, at least 1. An invalid byte reads as U+FFFD. */
 size_t utf8_next(const char *bytes, size_t size, int32_t *codepoint);

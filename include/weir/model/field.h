@@ -48,6 +48,7 @@ struct field {
     bool is_multiline;
     bool is_url;        /* FIELD_TEMPLATE: values in its path and query are percent-encoded. */
     bool is_credential; /* A ${NAME} here is a secret, and a literal stops an export. */
+    bool is_argument;   /* Shows in the process list, so it may hold no secret. */
     bool is_advanced;   /* Forms keep it folded away until it is set. */
 };
 

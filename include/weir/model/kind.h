@@ -9,7 +9,7 @@ struct task;
 
 enum need_type {
     NEED_HOST_CODE,   /* Runs code on the host; name says what, for the trust question. */
-    NEED_NETWORK,     /* name is the address, as written. */
+    NEED_NETWORK,     /* name is the address, as written; detail a variable that replaces it. */
     NEED_PROGRAM,     /* A name on PATH, or a path. */
     NEED_FILE,        /* Read from the workflow's folder, and carried in a bundle. */
     NEED_DATA_FILE,   /* Read at run time, perhaps made by an earlier step; never bundled. */
@@ -17,6 +17,7 @@ enum need_type {
     NEED_VARIABLE,    /* Read by name at run time, and secret. */
     NEED_PYTHON,      /* name is the interpreter, or NULL for the default. */
     NEED_CALLABLE,    /* name is "module:attribute"; detail is the interpreter, or NULL. */
+    NEED_PRICE, /* name is a model that costs money; detail is set if the node has a budget. */
     NEED_UNSUPPORTED, /* name is a message: always an error, or a warning if is_optional. */
 };
 

@@ -2,7 +2,7 @@
  * its file until something reads it. */
 #pragma once
 
-#include "weir/base/json.h"
+#include "weir/base/mask.h"
 
 /* The most that is ever read into memory. */
 #define PAYLOAD_READ_LIMIT (64 * MEGABYTE)
@@ -11,6 +11,8 @@ struct payload;
 
 struct payload *payload_from_bytes(const void *bytes, size_t size);
 struct payload *payload_from_text(const char *text);
+/* For a text that weir has put together from shortened parts: see mask_hide_remnants. */
+struct payload *payload_from_shortened(const struct buffer *text, const struct mask *mask);
 struct payload *payload_from_file(const char *path, uint64_t size);
 /* Both take NULL. */
 struct payload *payload_retain(struct payload *payload);

@@ -22,8 +22,9 @@ struct task {
     const struct json *state; /* Live: read it within start. */
     const struct json *memo;  /* From the node's last visit, or NULL. */
     const char *run_id;
-    const char *folder; /* The workflow's. */
-    int jobs;           /* As given with --jobs; 0 if it was not. */
+    const char *folder;      /* The workflow's. */
+    int jobs;                /* As given with --jobs; 0 if it was not. */
+    const struct mask *mask; /* For what a kind shortens or stores by itself. */
     struct loop *loop;
     struct watchdog *watchdog; /* For process_start. It outlives every shared service. */
     const struct task_host *host;

@@ -51,3 +51,8 @@ bool runner_list_changes(struct store *store, struct text_list *sentences, struc
 /* Adds the workflow's files that have changed, gone or appeared since the run began. */
 bool runner_list_changed_files(struct store *store, const struct workflow *workflow,
                                struct text_list *paths, struct error *error);
+/* Whether the user trusted the run's workflow when it was started, if only for that run. */
+bool runner_was_trusted(struct store *store);
+/* A request's text without those of the run's secrets that are set here, for the caller to free;
+ * the executor puts them back. NULL stays NULL. */
+char *runner_cut_secrets(struct store *store, const char *text);

@@ -43,8 +43,9 @@ struct sched_options {
     const char *run_id;
     int jobs; /* Most tasks at once, of the kinds that take a job slot. */
     struct sched_reader reader;
-    struct reuse *reuse; /* NULL unless this is a rerun. */
-    bool was_paused;     /* For a restore: a pause leaves no record while work is running. */
+    struct reuse *reuse;     /* NULL unless this is a rerun. */
+    bool was_paused;         /* For a restore: a pause leaves no record while work is running. */
+    const struct mask *mask; /* Optional: the secrets, for texts that are shortened. */
 };
 
 enum effect_type {

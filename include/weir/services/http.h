@@ -70,11 +70,11 @@ bool http_is_transient(const struct http_response *response);
 /* "HTTP 404: no such model", with the service's own words, or the error. For the caller to free. */
 char *http_describe_failure(const struct http_response *response);
 
-/* Appends text with everything percent-encoded but letters, digits, "-._~" and those in keep. */
-void url_write_escaped(struct buffer *out, const char *text, const char *keep);
 /* base without its final slashes, path, then base's query if it has one. For the caller to free. */
 char *url_join(const char *base, const char *path);
 /* Whether the host is localhost, in 127.0.0.0/8, or ::1. */
 bool url_is_loopback(const char *url);
+/* Whether scheme, host and port agree. */
+bool url_same_origin(const char *a, const char *b);
 /* Whether it starts with http:// or https://. */
 bool url_is_web(const char *url);

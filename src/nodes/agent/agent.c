@@ -173,17 +173,6 @@ static void agent_validate(const struct node *node, struct problems *problems)
 static void agent_needs(const struct workflow *workflow, const struct node *node,
                         struct need_list *needs)
 {
-    const char *model = json_get_text(node->config, "model");
-    struct chat_price price;
-    if ((workflow->budget.usd > 0 || json_get(node->config, "budget_usd")) && model &&
-        !model_find_price(node->config, &price))
-        need_add_for(
-            needs, node, json_get(node->config, "model"),
-            (struct need){ NEED_UNSUPPORTED, .is_optional = true,
-                           .name = arena_format(needs->arena,
-                                                "the price of %s may be unknown, and then it "
-                                                "counts as free against the budget; give \"price\"",
-                                                model) });
     tooling_needs(workflow, node, needs);
     memories_needs(node, needs);
     size_t first_need = needs->count;

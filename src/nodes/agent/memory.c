@@ -149,7 +149,8 @@ static void recall_take_embeddings(void *context, const struct chat_reply *reply
     struct error error = { 0 };
     size_t count = json_count(recall->batch) - 1;
     recall->call = NULL;
-    model_add_usage(recall->spent, json_get_path(recall->entry, "config.embedding"), reply);
+    model_add_usage(recall->task, recall->spent, json_get_path(recall->entry, "config.embedding"),
+                    reply);
     const struct json *embedding = json_first(reply->native), *text = json_first(recall->batch);
     bool is_whole = json_count(reply->native) == count + 1;
     JSON_EACH (numbers, reply->native)
@@ -282,8 +283,9 @@ static int extract_size(const char *text)
 
 bool memories_store(struct task *task, const char *input, const char *reply, struct error *error)
 {
-    char *trimmed = text_trimmed(reply);
-    char *exchange = text_format("Input: %.*s\nOutput: %.*s", extract_size(input), input,
+    char *asked = text_masked(task->mask, MASK_HIDE, input);
+    char *said = text_masked(task->mask, MASK_HIDE, reply), *trimmed = text_trimmed(said);
+    char *exchange = text_format("Input: %.*s\nOutput: %.*s", extract_size(asked), asked,
                                  extract_size(trimmed), trimmed);
     JSON_EACH (entry, json_get(task->config, "memories")) {
         if (!*trimmed || entry_is(entry, "file") || !entry_allows(entry, "write"))
@@ -297,6 +299,8 @@ bool memories_store(struct task *task, const char *input, const char *reply, str
         memory_store_save(store, error);
     }
     free(exchange);
+    free(asked);
+    free(said);
     free(trimmed);
     return !error->code;
 }

@@ -154,6 +154,7 @@ static bool store_load(struct memory_store *store, struct error *error)
 
 struct indexing {
     struct memory_store *store;
+    const struct mask *mask;
     const struct json *source;
     struct error *error;
 };
@@ -184,7 +185,9 @@ static bool indexing_read(struct indexing *indexing, const char *path)
     size_t mark_size = utf8_bom_size(buffer_text(&bytes), bytes.size);
     if (is_read && strlen(buffer_text(&bytes)) == bytes.size)
         utf8_repair(&text, buffer_text(&bytes) + mark_size, bytes.size - mark_size);
-    char *unix_text = text_replaced(buffer_text(&text), "\r\n", "\n");
+    char *hidden = text_masked(indexing->mask, MASK_HIDE, buffer_text(&text));
+    char *unix_text = text_replaced(hidden, "\r\n", "\n");
+    free(hidden);
     store_add_chunks(indexing->store, unix_text, strlen(unix_text));
     free(unix_text);
     buffer_free(&text);
@@ -206,11 +209,11 @@ static bool indexing_visit(struct walk *walk, const char *path, const struct sta
     return !is_wanted || indexing_read(indexing, path);
 }
 
-static bool store_read_source(struct memory_store *store, const char *folder,
+static bool store_read_source(struct memory_store *store, const struct task *task,
                               const struct json *source, struct error *error)
 {
-    char *path = path_join(folder, json_get_text(source, "path"));
-    struct indexing indexing = { store, source, error };
+    char *path = path_join(task->folder, json_get_text(source, "path"));
+    struct indexing indexing = { store, task->mask, source, error };
     struct walk walk = { json_boolean(json_get(source, "recursive"), true) ? DEEPEST : 1, false,
                          indexing_visit, &indexing };
     bool is_read =
@@ -221,8 +224,8 @@ static bool store_read_source(struct memory_store *store, const char *folder,
 
 /* Replaces the saved items by the chunks that the sources hold now; a chunk that has not changed
  * keeps its embedding. */
-static bool store_index(struct memory_store *store, const char *folder, const struct json *sources,
-                        struct error *error)
+static bool store_index(struct memory_store *store, const struct task *task,
+                        const struct json *sources, struct error *error)
 {
     struct memory_store *saved = NEW(struct memory_store);
     struct map by_id = { 0 };
@@ -232,7 +235,7 @@ static bool store_index(struct memory_store *store, const char *folder, const st
         map_put(&by_id, item->id.hex, item);
     bool is_read = true;
     JSON_EACH (source, sources)
-        is_read = is_read && store_read_source(store, folder, source, error);
+        is_read = is_read && store_read_source(store, task, source, error);
     VECTOR_EACH (item, &store->items) {
         struct memory_item *earlier = map_remove(&by_id, item->id.hex), fresh = *item;
         if (earlier) {
@@ -280,7 +283,7 @@ struct memory_store *memory_store_open(struct task *task, const struct json *ent
     bool is_index = text_equal(json_get_text(entry, "type"), "file");
     if (!store_load(store, error) ||
         (is_index &&
-         !store_index(store, task->folder, json_get_path(entry, "config.file_sources"), error))) {
+         !store_index(store, task, json_get_path(entry, "config.file_sources"), error))) {
         store_free(store);
         return NULL;
     }

@@ -63,6 +63,19 @@ static const char *first_variable(struct task *task, const char *value, const ch
     return text_is_blank(value) ? NULL : value;
 }
 
+/* A provider's key is for that provider, for where its own variable points, and for this machine.
+ * Any other server gets only a key that the workflow names. */
+static const char *usual_key(struct task *task, const struct chat_provider *provider,
+                             const char *base_url)
+{
+    const char *moved_to =
+        provider->url_variable ? task->host->variable(task, provider->url_variable) : NULL;
+    bool is_its_own = !base_url || url_is_loopback(base_url) ||
+                      url_same_origin(base_url, provider->base_url) ||
+                      (moved_to && url_same_origin(base_url, moved_to));
+    return is_its_own ? first_variable(task, NULL, provider->key_variables) : NULL;
+}
+
 bool model_request_prepare(struct chat_request *request, struct task *task,
                            const struct json *config, struct error *error)
 {
@@ -77,11 +90,12 @@ bool model_request_prepare(struct chat_request *request, struct task *task,
         return error_set(error, ERROR_INVALID, "\"params\" must be a map");
     const char *base_url = first_variable(task, json_get_text(config, "base_url"),
                                           (const char *[]){ provider->url_variable, NULL });
+    const char *api_key = json_get_text(config, "api_key");
     double timeout_seconds = CLAMP(json_double(json_get(params, "timeout"), 0), 0, 1e9);
     *request = (struct chat_request){
         .provider = provider,
         .base_url = base_url ? base_url : provider->base_url,
-        .api_key = first_variable(task, json_get_text(config, "api_key"), provider->key_variables),
+        .api_key = text_is_blank(api_key) ? usual_key(task, provider, base_url) : api_key,
         .model = json_get_text(config, "model"),
         .headers = json_get(config, "headers"),
         .params = params,
@@ -96,7 +110,7 @@ bool model_request_prepare(struct chat_request *request, struct task *task,
     return true;
 }
 
-bool model_find_price(const struct json *config, struct chat_price *price)
+static bool model_find_price(const struct json *config, struct chat_price *price)
 {
     const struct json *given = json_get(config, "price");
     *price = (struct chat_price){ json_double(json_get(given, "input"), 0),
@@ -104,7 +118,7 @@ bool model_find_price(const struct json *config, struct chat_price *price)
     return given || chat_price_find(json_text(json_get(config, "model"), ""), price);
 }
 
-void model_add_usage(struct task_result *result, const struct json *config,
+void model_add_usage(struct task *task, struct task_result *result, const struct json *config,
                      const struct chat_reply *reply)
 {
     struct task_result usage = {
@@ -117,6 +131,8 @@ void model_add_usage(struct task_result *result, const struct json *config,
         usage.cost_usd = ((double)usage.input_tokens * price.input +
                           (double)usage.output_tokens * price.output) /
                          1e6;
+    if (!reply->error && !usage.input_tokens && !usage.output_tokens)
+        task_note(task, "the server reported no tokens, so no budget counts this call");
     result_add_usage(result, &usage);
 }
 
@@ -148,12 +164,10 @@ static void provider_needs(const struct node *node, const struct json *config,
 {
     const struct json *place = json_get(config, "model");
     bool has_address = !text_is_blank(json_get_text(config, "base_url"));
-    const char *address = provider->url_variable
-                              ? arena_format(needs->arena, "%s, or where %s points",
-                                             provider->base_url, provider->url_variable)
-                              : provider->base_url;
     if (!has_address && is_certain)
-        need_add_for(needs, node, place, (struct need){ NEED_NETWORK, .name = address });
+        need_add_for(needs, node, place,
+                     (struct need){ NEED_NETWORK, .name = provider->base_url,
+                                    .detail = provider->url_variable });
     /* Another server may want no key, and of two variables either will do. */
     bool is_optional = !is_certain || has_address || provider->key_variables[1] ||
                        !text_is_blank(json_get_text(config, "api_key")) ||
@@ -174,6 +188,10 @@ void model_needs(const struct node *node, const struct json *config, struct need
     else if (!provider)
         need_add_for(needs, node, name,
                      (struct need){ NEED_NETWORK, .name = json_text(name, "a model") });
+    if (json_get_text(config, "model") && !json_get(config, "price"))
+        need_add_for(needs, node, json_get(config, "model"),
+                     (struct need){ NEED_PRICE, .name = json_get_text(config, "model"),
+                                    .detail = json_digits(json_get(node->config, "budget_usd")) });
     for (const char *const *known = chat_provider_names; *known; known++)
         if (!provider || text_equal(*known, provider->name))
             provider_needs(node, config, chat_provider_find(*known), provider, needs);

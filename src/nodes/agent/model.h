@@ -18,7 +18,8 @@
 #define API_KEY_FIELD                                                                              \
     {                                                                                              \
         .key = "api_key", .type = FIELD_TEXT, .is_credential = true,                               \
-        .help = "By default the provider's usual variable, such as OPENAI_API_KEY."                \
+        .help = "By default the provider's variable, such as OPENAI_API_KEY, unless base_url is "  \
+                "another host."                                                                    \
     }
 #define PARAMS_FIELD                                                                               \
     {                                                                                              \
@@ -32,10 +33,8 @@ extern const struct field retry_fields[8];
  * request points to lies in those configs. */
 bool model_request_prepare(struct chat_request *request, struct task *task,
                            const struct json *config, struct error *error);
-/* The stated price, else the list price. */
-bool model_find_price(const struct json *config, struct chat_price *price);
 /* Adds a reply's tokens and cost. */
-void model_add_usage(struct task_result *result, const struct json *config,
+void model_add_usage(struct task *task, struct task_result *result, const struct json *config,
                      const struct chat_reply *reply);
 
 void model_validate(const struct node *node, const struct json *config, struct problems *problems);

@@ -242,7 +242,7 @@ static void visit_take_reply(void *context, const struct chat_reply *reply)
     struct visit *visit = context;
     visit->call = NULL;
     visit_end_line(visit);
-    model_add_usage(&visit->result, visit->task->config, reply);
+    model_add_usage(visit->task, &visit->result, visit->task->config, reply);
     if (reply->hit_token_limit)
         task_note(visit->task, "the reply was cut short by the token limit (params.max_tokens)");
     if (reply->error) {

@@ -122,6 +122,8 @@ static void coding_agent_needs(const struct workflow *workflow, const struct nod
     if (program)
         need_add_at(needs, node, "cli",
                     (struct need){ NEED_PROGRAM, .name = config_binary(node->config, program) });
+    if (program && !program->reports_cost)
+        need_add_at(needs, node, "cli", (struct need){ NEED_PRICE, .name = program->name });
     /* Each program may be logged in some other way. */
     for (size_t i = 0; program && program->key_variables[i]; i++)
         need_add_at(

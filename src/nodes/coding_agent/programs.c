@@ -163,14 +163,25 @@ static void aider_add_arguments(struct text_list *argv, const struct json *confi
 }
 
 static const struct coding_program programs[] = {
-    { "claude-code", "claude", { "ANTHROPIC_API_KEY" }, claude_add_arguments, claude_read },
-    { "codex", "codex", { "OPENAI_API_KEY", "CODEX_API_KEY" }, codex_add_arguments, codex_read },
+    { "claude-code", "claude", { "ANTHROPIC_API_KEY" }, claude_add_arguments, claude_read, true },
+    { "codex",
+      "codex",
+      { "OPENAI_API_KEY", "CODEX_API_KEY" },
+      codex_add_arguments,
+      codex_read,
+      false },
     { "gemini-cli",
       "gemini",
       { "GEMINI_API_KEY", "GOOGLE_API_KEY" },
       gemini_add_arguments,
-      gemini_read },
-    { "aider", "aider", { "OPENAI_API_KEY", "ANTHROPIC_API_KEY" }, aider_add_arguments, NULL },
+      gemini_read,
+      false },
+    { "aider",
+      "aider",
+      { "OPENAI_API_KEY", "ANTHROPIC_API_KEY" },
+      aider_add_arguments,
+      NULL,
+      false },
 };
 
 const char *const coding_program_names[] = { "claude-code", "codex", "gemini-cli", "aider", NULL };

@@ -11,6 +11,7 @@
         { .key = "extra_args",                                                                     \
           .type = FIELD_TEMPLATE,                                                                  \
           .shape = FIELD_LIST,                                                                     \
+          .is_argument = true,                                                                     \
           .help = "Further arguments, such as the permissions to grant." },                        \
         { .key = "use_subscription",                                                               \
           .type = FIELD_BOOLEAN,                                                                   \
@@ -40,6 +41,7 @@ struct coding_program {
     void (*add_arguments)(struct text_list *argv, const struct json *config);
     /* Takes one JSON object of its output. NULL if it prints plain text. */
     void (*read)(struct transcript *transcript, const struct json *event);
+    bool reports_cost;
 };
 
 extern const char *const coding_program_names[];

@@ -4,6 +4,7 @@
 #include "weir/base/mask.h"
 #include "weir/expr/template.h"
 #include "weir/model/expand.h"
+#include "weir/model/mentions.h"
 #include "weir/nodes/registry.h"
 
 struct json *node_tool_schema(void)
@@ -57,16 +58,18 @@ static const char *call_input(struct tool_call *call)
 void node_tool_start(struct tool_call *call, const struct json *source)
 {
     const struct node_kind *kind;
-    const struct json *config = source_read(&call->arena, source, &kind, &call->error);
+    const struct json *written = source_read(&call->arena, source, &kind, &call->error);
     struct json *values = json_in_arena(&call->arena, json_new_object());
     json_set(values, "arguments", json_copy(call->arguments));
     json_set_text(values, "input", call_input(call));
     struct names names = { call, expr_scope_of_object(values) };
     struct expr_scope scope = { &names, names_lookup, names_variable };
-    if (config)
-        config = json_in_arena(&call->arena, config_expand_in(FIELDS_OF(kind), config, NULL,
-                                                              NOWHERE, &scope, &call->error));
-    if (!config) {
+    const struct json *config =
+        written ? json_in_arena(&call->arena, config_expand_in(FIELDS_OF(kind), written, NULL,
+                                                               NOWHERE, &scope, &call->error))
+                : NULL;
+    if (!config ||
+        !config_check_arguments(FIELDS_OF(kind), config, written, call->task->mask, &call->error)) {
         tool_finish(call, NULL);
         return;
     }
@@ -104,7 +107,7 @@ static void value_add_variables(void *context, const struct config_value *value)
     struct text_list names = { 0 };
     variables_list(&names, json_text(value->value, ""));
     VECTOR_EACH (name, &names)
-        if (value->is_credential || variable_name_is_secret(*name))
+        if (config_value_is_credential(value) || variable_name_is_secret(*name))
             VECTOR_PUSH(needs,
                         (struct need){ NEED_VARIABLE, .name = arena_text(needs->arena, *name),
                                        .pos = value->pos });

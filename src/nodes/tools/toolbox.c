@@ -74,7 +74,7 @@ static void toolbox_write_outcome(const struct toolbox *toolbox, struct buffer *
         value_write(text, toolbox->result, JSON_INDENTED);
     if (text->size > LONGEST_RESULT) {
         buffer_truncate(text, utf8_valid_size(text->bytes, LONGEST_RESULT));
-        buffer_add_text(text, "\n[cut off at 1 MB]");
+        buffer_add_text(text, ELLIPSIS "\n[cut off at 1 MB]");
     }
 }
 
@@ -83,6 +83,7 @@ static void toolbox_deliver(void *context)
     struct toolbox *toolbox = context;
     struct buffer text = { 0 };
     toolbox_write_outcome(toolbox, &text);
+    char *safe = mask_hide_remnants(toolbox->call.task->mask, buffer_text(&text));
     /* The callback may start another call, or free the toolbox. */
     struct tool_call call = toolbox->call;
     struct task_result spent = toolbox->spent;
@@ -93,8 +94,9 @@ static void toolbox_deliver(void *context)
     toolbox->result = NULL;
     toolbox->done = NULL;
     toolbox->is_finished = false;
-    done(toolbox->context, &(struct tool_outcome){ call.error.code != ERROR_NONE,
-                                                   buffer_text(&text), call.image, &spent });
+    done(toolbox->context,
+         &(struct tool_outcome){ call.error.code != ERROR_NONE, safe, call.image, &spent });
+    free(safe);
     buffer_free(&text);
     error_clear(&call.error);
     arena_clear(&call.arena);

@@ -93,9 +93,14 @@ static void reader_take_usage(struct chat_reader *reader, const struct json *usa
 static void reader_take_stop(struct chat_reader *reader, const struct json *holder)
 {
     const char *reason = json_get_text(holder, "stop_reason");
-    reader->reply.hit_token_limit |= text_equal(reason, "max_tokens");
+    reader->reply.hit_token_limit |=
+        text_equal(reason, "max_tokens") || text_equal(reason, "model_context_window_exceeded");
     if (text_equal(reason, "refusal"))
         reader_fail(reader, FAULT_OTHER, "the model refused the request");
+    if (text_equal(reason, "pause_turn"))
+        reader_fail(
+            reader, FAULT_OTHER,
+            "the provider paused while it ran its own tools, and weir cannot continue that");
 }
 
 static void reader_start_block(struct chat_reader *reader, int64_t index, const struct json *head)

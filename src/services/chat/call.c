@@ -104,10 +104,14 @@ static void call_read_body(struct chat_call *call, const struct buffer *body)
         call_read_value(call, value);
     }
     json_free(value);
-    if (!call->reader.is_complete && !call->reader.reply.text.size &&
-        !json_first(call->reader.reply.calls))
-        reader_fail(&call->reader, FAULT_OTHER, "this is not a model's reply; check base_url: %.*s",
-                    (int)utf8_prefix_size(text, body->size, 200), text);
+    if (call->reader.is_complete || call->reader.reply.text.size ||
+        json_first(call->reader.reply.calls))
+        return;
+    struct buffer start = { 0 };
+    text_write_shortened(&start, text, body->size, 200);
+    reader_fail(&call->reader, FAULT_OTHER, "this is not a model's reply; check base_url: %s",
+                buffer_text(&start));
+    buffer_free(&start);
 }
 
 static void call_judge(struct chat_call *call, const struct http_response *response)
@@ -122,7 +126,9 @@ static void call_judge(struct chat_call *call, const struct http_response *respo
     }
     if (!http_succeeded(response)) {
         char *why = http_describe_failure(response);
-        reader_fail(reader, fault_of_response(response), "%s", why);
+        bool lacks_key = response->status == 401 && text_is_blank(call->request.api_key);
+        reader_fail(reader, fault_of_response(response), "%s%s", why,
+                    lacks_key ? "; no key was sent, so give \"api_key\"" : "");
         free(why);
     } else if (call->is_event_stream) {
         reader_fail(reader, FAULT_UNAVAILABLE, "the reply was cut off before its end");

@@ -52,6 +52,9 @@ static const struct {
     const char *model;
     struct chat_price price;
 } prices[] = {
+    { "text-embedding-3-small", { 0.02, 0 } },
+    { "text-embedding-3-large", { 0.13, 0 } },
+    { "gpt-4o-2024-05-13", { 5, 15 } },
     { "gpt-4o", { 2.5, 10 } },
     { "gpt-4o-mini", { 0.15, 0.6 } },
     { "gpt-4.1", { 2, 8 } },
@@ -64,9 +67,16 @@ static const struct {
     { "claude-sonnet-4", { 3, 15 } },
     { "claude-sonnet-4-5", { 3, 15 } },
     { "claude-sonnet-4-6", { 3, 15 } },
+    { "claude-sonnet-5", { 2, 10 } },
+    { "claude-sonnet-5-5", { 2, 10 } },
     { "claude-opus-4-5", { 5, 25 } },
     { "claude-opus-4-6", { 5, 25 } },
     { "claude-opus-4-7", { 5, 25 } },
+    { "claude-opus-4-8", { 5, 25 } },
+    { "claude-opus-5", { 5, 25 } },
+    { "claude-opus-5-5", { 4, 20 } },
+    { "claude-fable-5", { 10, 50 } },
+    { "claude-fable-5-1", { 10, 50 } },
     { "gemini-2.5-pro", { 1.25, 10 } },
     { "gemini-2.5-flash", { 0.3, 2.5 } },
     { "gemini-2.5-flash-lite", { 0.1, 0.4 } },

@@ -1,5 +1,6 @@
 /* MCP with a child process: one message a line on its stdin and stdout. */
 #include <poll.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "session.h"
@@ -29,7 +30,8 @@ static void server_take_output(void *context, int stream, const char *bytes, siz
     if (stream == 2) {
         buffer_add(&server->error_output, bytes, size);
         if (server->error_output.size > STDERR_KEPT)
-            buffer_splice(&server->error_output, 0, server->error_output.size - STDERR_KEPT, "", 0);
+            buffer_splice(&server->error_output, 0, server->error_output.size - STDERR_KEPT,
+                          ELLIPSIS, strlen(ELLIPSIS));
         return;
     }
     struct json *message;
