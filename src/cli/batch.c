@@ -4,8 +4,11 @@
 #include "commands.h"
 #include "outcome.h"
 #include "weir/expr/template.h"
+#include "weir/model/schema.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
+
+enum { CLUSTER_ATTEMPTS = 2 };
 
 #define MILLISECONDS_OPTION(option, text)                                                          \
     .name = (option), .value_name = "MS", .type = ARGUMENT_COUNT, .help = (text)
@@ -31,12 +34,9 @@ static void config_give(struct json *config, const struct field *field, const ch
 }
 
 /* An option such as --run-timeout sets the field run_timeout. */
-static struct json *config_of_options(const struct invocation *invocation)
+static void config_give_options(struct json *config, struct field_table table,
+                                const struct invocation *invocation)
 {
-    struct field_table table = FIELDS_OF(&code_sandbox_kind);
-    struct json *config = json_new_object();
-    config_give(config, field_find(table, "dataset"), invocation_operand(invocation, 0));
-    json_set_text(config, "name", "result");
     VECTOR_EACH (given, &invocation->options) {
         char *key = text_replaced(given->option->name, "-", "_");
         const struct field *field = field_find(table, key);
@@ -44,7 +44,32 @@ static struct json *config_of_options(const struct invocation *invocation)
             config_give(config, field, given->value);
         free(key);
     }
+}
+
+static struct json *config_of_options(const struct invocation *invocation)
+{
+    struct field_table table = FIELDS_OF(&code_sandbox_kind);
+    struct json *config = json_new_object();
+    config_give(config, field_find(table, "dataset"), invocation_operand(invocation, 0));
+    json_set_text(config, "name", "result");
+    config_give_options(config, table, invocation);
     return config;
+}
+
+/* An option such as --partition is enough to mean --slurm. */
+static void node_add_cluster(struct json *node, const struct invocation *invocation)
+{
+    const struct field *runs_on = field_find(node_fields, "runs_on");
+    const struct field *slurm = field_find(FIELDS_OF(runs_on), "slurm");
+    struct json *settings = json_new_object();
+    config_give_options(settings, FIELDS_OF(slurm), invocation);
+    if (!json_first(settings) && !invocation_has(invocation, "slurm")) {
+        json_free(settings);
+        return;
+    }
+    json_add(json_add(node, "runs_on", json_new_object()), "slurm", settings);
+    /* A row fails only if it could not be run, as on a node that was lost. */
+    json_set_integer(json_add(node, "retry", json_new_object()), "attempts", CLUSTER_ATTEMPTS);
 }
 
 static char *workflow_of_options(const struct invocation *invocation)
@@ -57,6 +82,7 @@ static char *workflow_of_options(const struct invocation *invocation)
     json_set_text(node, "id", "batch");
     json_set_text(node, "type", code_sandbox_kind.name);
     json_add(node, "config", config_of_options(invocation));
+    node_add_cluster(node, invocation);
     char *text = json_print(workflow, JSON_COMPACT);
     json_free(workflow);
     free(name);
@@ -114,6 +140,14 @@ static const struct command_option batch_options[] = {
       .value_name = "BYTES",
       .type = ARGUMENT_COUNT,
       .help = "Most stdout, and stderr, to keep of each" },
+    { .name = "slurm", .help = "Run them on the Slurm cluster" },
+    { .name = "partition", .value_name = "NAME", .help = "Slurm: the partition to queue in" },
+    { .name = "cpus",
+      .value_name = "N",
+      .type = ARGUMENT_COUNT,
+      .help = "Slurm: CPUs for each job" },
+    { .name = "memory", .value_name = "SIZE", .help = "Slurm: memory for each job, such as 1G" },
+    { .name = "time", .value_name = "TIME", .help = "Slurm: the time limit of each job" },
     { JOBS_OPTION },
     { DETACH_OPTION },
     { QUIET_OPTION },

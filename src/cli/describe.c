@@ -91,7 +91,7 @@ static void table_add_node(struct table *table, enum glyph_set glyphs, const str
     struct buffer remarks = { 0 };
     node_write_remarks(&remarks, facts);
     table_add(table, ink, "%s %s", status_symbol(glyphs, facts->status), node->id);
-    table_add(table, ink, "%s", node_status_name(facts->status));
+    table_add(table, ink, "%s", visit_status_name(facts->last, facts->status));
     table_add(table, INK_PLAIN, "%s", has_time ? duration_describe(time_ms).text : "");
     table_add(table, INK_DIM, "%s", buffer_text(&remarks));
     buffer_free(&remarks);
@@ -285,7 +285,7 @@ void describe_next_steps(struct printer *printer, const struct run_view *view)
 static void visit_write_progress(struct buffer *out, const struct visit_view *visit, int64_t now_ms)
 {
     int64_t elapsed_ms = now_ms - visit->started_ms;
-    buffer_format(out, "  %s ", visit->node->id);
+    buffer_format(out, "  %s %s", visit->node->id, visit->is_queued ? "queued " : "");
     if (!visit->is_fan_out) {
         buffer_add_text(out, duration_describe(elapsed_ms).text);
         return;

@@ -23,6 +23,12 @@ const struct visit_view *run_view_visit(const struct run_view *view, int32_t vis
     return fold_find_visit(view, visit_id);
 }
 
+const char *visit_status_name(const struct visit_view *visit, enum node_status status)
+{
+    return status == NODE_RUNNING && visit && visit->is_queued ? "queued"
+                                                               : node_status_name(status);
+}
+
 static struct node_view *visit_node_view(const struct visit_view *visit)
 {
     return &visit->scope->nodes[visit->node->index];
@@ -45,6 +51,7 @@ static void visit_settle(const struct run_view *view, struct visit_view *visit)
         visit->status = NODE_WAITING;
     else
         visit->status = is_stranded ? NODE_PENDING : visit->stored_status;
+    visit->is_queued &= visit->status == NODE_RUNNING;
     if (visit_node_view(visit)->last == visit)
         visit_node_view(visit)->status = visit->status;
 }
@@ -310,6 +317,9 @@ static void fold_into_visit(struct run_view *view, struct visit_view *visit,
         break;
     case RECORD_VISIT_ENDED:
         visit_end(view, visit, record);
+        break;
+    case RECORD_VISIT_QUEUED:
+        visit->is_queued = record->status;
         break;
     case RECORD_VISIT_LOST:
         visit->stored_status = NODE_UNKNOWN;

@@ -155,7 +155,7 @@ static bool report_node(const struct run_view *view, const struct node_view *nod
     struct payload *output = shown_payload(result.body);
     char name[32];
     snprintf(name, sizeof name, "%" PRId64, result.sequence);
-    json_set_text(report, "status", node_status_name(node->status));
+    json_set_text(report, "status", visit_status_name(node->last, node->status));
     json_set_integer(report, "visits", node->visits);
     ok = ok && report_output(view, report, output, error) &&
          report_data(view, report, shown_data(&result), name, error);
@@ -208,7 +208,8 @@ struct json *report_item(const struct run_view *view, const struct item_row *row
     snprintf(name, sizeof name, "%d-%d-%" PRId64, (int)row->visit, (int)row->item, row->ended_ms);
     json_set_integer(report, "index", row->item);
     json_set_text(report, "item", row->label);
-    json_set_text(report, "status", node_status_name(row->status));
+    json_set_text(report, "status",
+                  visit_status_name(run_view_visit(view, row->visit), row->status));
     json_set_integer(report, "attempts", row->attempt);
     bool ok = report_output(view, report, row->output, error);
     ok &= report_data(view, report, data, name, error);

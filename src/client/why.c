@@ -111,6 +111,7 @@ static void why_add_visit(struct explanation *why)
     struct buffer *text = &why->text;
     const char *what = visit->status == NODE_WAITING   ? "is waiting for a person. Its turn came"
                        : visit->status == NODE_PENDING ? "is waiting to start. Its turn came"
+                       : visit->is_queued              ? "is queued for a Slurm job. Its turn came"
                        : visit->status == NODE_RUNNING ? "is running"
                        : visit->is_reused  ? "took its result from an earlier run. Its turn came"
                        : visit->started_ms ? "ran"

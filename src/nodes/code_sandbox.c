@@ -120,6 +120,8 @@ static void sandbox_validate(const struct node *node, struct problems *problems)
     if (!is_expanded_later(job.url) && !sandbox_check_address(&job, &error))
         error_place(&error, node_config_pos(node, "sandbox_url"));
     problems_take(problems, &error);
+    if (job.url && node->runs_on)
+        refuse_key(problems, node, "sandbox_url", "cannot go with runs_on: choose one place");
     if (packages && !is_expanded_later(job.language) && !text_equal(job.language, "python"))
         refuse_key(problems, node, "python_packages", "needs language: python");
     else if (json_first(packages) && text_equal(job.version, "*"))
@@ -280,6 +282,7 @@ static void sandbox_start(struct task *task)
     struct sandbox_job job = sandbox_job_of_config(&work->arena, task->config);
     job.most_at_once = sandbox_local_width(task);
     job.watchdog = task->watchdog;
+    job.placement = *task->host->placement(task);
     job.on_output = json_get(task->config, "target_column") ? NULL : log_output;
     job.on_done = take_outcome;
     job.context = task;

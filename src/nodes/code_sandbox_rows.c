@@ -9,7 +9,12 @@
 #include "weir/os/files.h"
 #include "weir/services/sandbox.h"
 
-enum { SPARE_DESCRIPTORS = 256, FLUSH_SIZE = 256 * 1024, MOST_COLUMNS_NAMED = 30 };
+enum {
+    CLUSTER_WIDTH = 32,
+    SPARE_DESCRIPTORS = 256,
+    FLUSH_SIZE = 256 * 1024,
+    MOST_COLUMNS_NAMED = 30
+};
 
 const struct json *row_find_cell(const struct json *row, const char *column)
 {
@@ -131,8 +136,11 @@ static bool rows_plan(struct task *task, struct item_plan *plan, struct error *e
     int sockets = (int)CLAMP(files.rlim_cur, SPARE_DESCRIPTORS + 1,
                              SPARE_DESCRIPTORS + PISTON_MOST_IN_FLIGHT) -
                   SPARE_DESCRIPTORS;
-    bool is_remote = !text_is_blank(json_get_text(task->config, "sandbox_url"));
-    int width = is_remote && !task->jobs ? sockets : sandbox_local_width(task);
+    int width = sandbox_local_width(task);
+    if (!task->jobs && task->node->runs_on)
+        width = CLUSTER_WIDTH;
+    else if (!task->jobs && !text_is_blank(json_get_text(task->config, "sandbox_url")))
+        width = sockets;
     plan->path = json_get_text(task->config, "dataset");
     plan->parallel = task->node->parallel ? task->node->parallel : width;
     plan->max_failures = INT32_MAX;

@@ -344,13 +344,15 @@ struct process *process_start(struct loop *loop, const struct process_options *o
     struct process *process = NEW(struct process);
     process->loop = loop;
     process->options = *options;
-    process->tag = options->watchdog ? watchdog_new_tag(options->watchdog) : NULL;
+    /* A proxy would hand its tag on, to processes that are not ours to end. */
+    bool is_tagged = options->watchdog && !options->is_proxy;
+    process->tag = is_tagged ? watchdog_new_tag(options->watchdog) : NULL;
     if (!process_spawn(process, error)) {
         process_free(process);
         return NULL;
     }
     if (options->watchdog)
-        watchdog_enlist(options->watchdog, process->pid);
+        watchdog_enlist(options->watchdog, process->pid, options->is_proxy);
     process->tree.tag_prefix = process->tag;
     VECTOR_PUSH(&process->tree.sessions, process->pid);
     process->exit_watch = loop_watch(loop, process->pidfd, LOOP_READ, process_on_exit, process);

@@ -12,10 +12,15 @@
 #include "process_tree.h"
 #include "weir/os/files.h"
 
+struct member {
+    pid_t pid;
+    bool is_proxy;
+};
+
 /* Shared with the helper, which therefore sleeps until the lifeline breaks. */
 struct roster {
     size_t count;
-    pid_t pids[65536];
+    struct member members[65536];
 };
 
 struct drain {
@@ -47,18 +52,21 @@ static _Noreturn void helper_run(const struct watchdog *watchdog, int lifeline)
     char byte;
     while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
         continue;
-    struct process_tree tree = { .tag_prefix = watchdog->tag_prefix };
-    for (size_t i = 0; i < watchdog->roster->count; i++)
-        VECTOR_PUSH(&tree.sessions, watchdog->roster->pids[i]);
+    struct process_tree tree = { .tag_prefix = watchdog->tag_prefix }, proxies = { 0 };
+    for (size_t i = 0; i < watchdog->roster->count; i++) {
+        const struct member *member = &watchdog->roster->members[i];
+        VECTOR_PUSH(&(member->is_proxy ? &proxies : &tree)->sessions, member->pid);
+    }
     process_tree_end(&tree, 0);
+    process_tree_end(&proxies, PROCESS_GRACE_MS);
     _exit(0);
 }
 
-static pid_t *roster_find(struct roster *roster, pid_t pid)
+static struct member *roster_find(struct roster *roster, pid_t pid)
 {
     for (size_t i = 0; i < roster->count; i++)
-        if (roster->pids[i] == pid)
-            return &roster->pids[i];
+        if (roster->members[i].pid == pid)
+            return &roster->members[i];
     return NULL;
 }
 
@@ -113,19 +121,19 @@ char *watchdog_new_tag(struct watchdog *watchdog)
     return text_format("%s%llu.", watchdog->tag_prefix, (unsigned long long)++watchdog->tag_count);
 }
 
-void watchdog_enlist(struct watchdog *watchdog, pid_t pid)
+void watchdog_enlist(struct watchdog *watchdog, pid_t pid, bool is_proxy)
 {
     struct roster *roster = watchdog->roster;
-    if (roster->count == COUNT_OF(roster->pids))
+    if (roster->count == COUNT_OF(roster->members))
         abort();
-    roster->pids[roster->count] = pid;
+    roster->members[roster->count] = (struct member){ pid, is_proxy };
     roster->count++;
 }
 
 void watchdog_release(struct watchdog *watchdog, pid_t pid)
 {
     struct roster *roster = watchdog->roster;
-    *roster_find(roster, pid) = roster->pids[roster->count - 1];
+    *roster_find(roster, pid) = roster->members[roster->count - 1];
     roster->count--;
     if (watchdog->has_zombies)
         watchdog_reap(watchdog);

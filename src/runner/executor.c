@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "alarms.h"
+#include "cluster.h"
 #include "items.h"
 #include "launch.h"
 #include "prompts.h"
@@ -278,6 +279,9 @@ static void executor_perform(struct executor *executor, struct effect *effect)
 
 static void executor_act(struct executor *executor)
 {
+    /* Whoever learns that the run has stopped, even for a person, finds its jobs gone. */
+    if (sched_status(executor->sched) != RUN_RUNNING)
+        cluster_leave(executor);
     executor_commit(executor);
     executor_report(executor, &executor->refusal);
     tasks_note_cancels(executor);

@@ -38,6 +38,7 @@ struct executor {
     struct alarm *alarms;
     struct step_files *step_files;
     struct python_pool *python_pool;
+    struct cluster *cluster;
     struct items *items;
     struct prompts *prompts;
     struct map workspaces;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "alarms.h"
+#include "cluster.h"
 #include "executor.h"
 #include "items.h"
 #include "launch.h"
@@ -70,6 +71,7 @@ static bool executor_begin(struct executor *executor, struct error *error)
     executor->tasks = tasks_new();
     executor->step_files = step_files_new();
     executor->python_pool = python_pool_new();
+    executor->cluster = cluster_new();
     executor->items = items_new();
     executor->prompts = prompts_new();
     executor->watchdog = watchdog_start(executor->loop, run_family(executor->folder).hex, error);
@@ -103,6 +105,7 @@ static int executor_end(struct executor *executor, struct error *error)
 {
     executor_report(executor, error);
     python_pool_stop(executor);
+    cluster_free(executor);
     tasks_end_services(executor);
     prompts_free(executor);
     watchdog_stop(executor->watchdog);

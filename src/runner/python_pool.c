@@ -11,16 +11,18 @@ struct pooled_worker {
     struct python_pool *pool;
     struct python_worker *worker;
     char *key;
+    bool is_remote;
 };
 
 struct python_pool {
     VECTOR(struct pooled_worker *) workers; /* Oldest first. */
 };
 
-/* What decides whether a worker can take a call. config and runs_on may be NULL. */
+/* What decides whether a worker can take a call. config may be NULL. */
 struct worker_place {
     const struct workflow *workflow;
-    const struct json *config, *runs_on;
+    const struct json *config;
+    struct placement placement;
 };
 
 struct python_pool *python_pool_new(void)
@@ -41,6 +43,23 @@ void python_pool_stop(struct executor *executor)
         loop_turn(executor->loop, -1);
 }
 
+static bool pool_stop_remote_workers(struct python_pool *pool)
+{
+    bool has_any = false;
+    VECTOR_EACH (pooled, &pool->workers) {
+        if ((*pooled)->is_remote)
+            python_worker_stop((*pooled)->worker);
+        has_any |= (*pooled)->is_remote;
+    }
+    return has_any;
+}
+
+void python_pool_stop_remote(struct executor *executor)
+{
+    while (pool_stop_remote_workers(executor->python_pool))
+        loop_turn(executor->loop, -1);
+}
+
 void python_pool_free(struct executor *executor)
 {
     VECTOR_FREE(&executor->python_pool->workers);
@@ -57,7 +76,7 @@ static char *place_key(struct worker_place place)
 {
     const struct json *parts[] = { json_get(place.config, "interpreter"),
                                    json_get(place.config, "cwd"), json_get(place.config, "env"),
-                                   place.runs_on };
+                                   place.placement.runs_on };
     struct buffer key = { 0 };
     buffer_format(&key, "%p", (const void *)place.workflow);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -84,7 +103,9 @@ static struct python_worker *pool_start_worker(struct executor *executor, struct
 {
     struct environment *environment = executor->setup.environment;
     struct pooled_worker *pooled = NEW(struct pooled_worker);
-    *pooled = (struct pooled_worker){ .pool = executor->python_pool, .key = text_copy(key) };
+    *pooled = (struct pooled_worker){ .pool = executor->python_pool,
+                                      .key = text_copy(key),
+                                      .is_remote = place.placement.launcher != NULL };
     struct text_list env = { 0 };
     environment_build(environment, place.workflow, json_get(place.config, "env"), &env);
     char *interpreter =
@@ -94,7 +115,8 @@ static struct python_worker *pool_start_worker(struct executor *executor, struct
                                              .import_folder = place.workflow->folder,
                                              .folder = folder,
                                              .env = (const char *const *)env.items,
-                                             .runs_on = place.runs_on,
+                                             .launcher = place.placement.launcher,
+                                             .runs_on = place.placement.runs_on,
                                              .watchdog = executor->watchdog,
                                              .on_gone = pooled_on_gone,
                                              .context = pooled };
@@ -144,7 +166,8 @@ void python_pool_warm(struct executor *executor)
                           interpreter == environment_expand(executor->setup.environment,
                                                             need->workflow, interpreter);
         if (is_settled)
-            pool_get_worker(executor, (struct worker_place){ need->workflow, config, NULL }, NULL);
+            pool_get_worker(executor, (struct worker_place){ need->workflow, .config = config },
+                            NULL);
         return;
     }
 }
@@ -153,6 +176,12 @@ static void call_on_print(void *context, enum log_stream stream, const char *byt
 {
     struct task *task = &((struct part *)context)->owner->task;
     task->host->log(task, stream, bytes, size);
+}
+
+static void call_on_queue(void *context, bool is_queued, const char *note)
+{
+    const struct placement *placement = &((struct part *)context)->owner->placement;
+    placement->on_queue(placement->context, is_queued, note);
 }
 
 static void call_on_done(void *part, struct task_result *result)
@@ -187,6 +216,7 @@ static void call_send(struct part *part, struct python_call call, struct json *v
                                       .env = variables,
                                       .tool_context = context,
                                       .on_print = call_on_print,
+                                      .on_queue = call_on_queue,
                                       .done = call_on_done,
                                       .context = part };
     request.state = sched_state(part->owner->executor->sched, task->id, &request.state_owner);
@@ -201,7 +231,7 @@ void python_pool_call(struct task *task, const struct python_call *call, task_do
 {
     struct hosted_task *hosted = task_hosted(task);
     struct part *part = part_new(task, done, context);
-    struct worker_place place = { task->workflow, task->config, hosted->runs_on };
+    struct worker_place place = { task->workflow, task->config, hosted->placement };
     struct error error = { 0 };
     struct json *variables = step_env_variables(hosted, &error);
     if (!error.code && (part->work = pool_get_worker(hosted->executor, place, &error)))

@@ -6,8 +6,9 @@
 
 struct python_pool *python_pool_new(void);
 bool python_pool_is_empty(const struct executor *executor);
-/* Returns once every worker has exited. */
+/* These return once every worker, or every one on the cluster, has exited. */
 void python_pool_stop(struct executor *executor);
+void python_pool_stop_remote(struct executor *executor);
 void python_pool_free(struct executor *executor);
 
 /* Starts the worker that the run is likely to need first. It imports nothing of the user's. */

@@ -8,6 +8,7 @@
 #include "weir/expr/template.h"
 #include "weir/model/expand.h"
 #include "weir/model/mentions.h"
+#include "weir/model/schema.h"
 #include "weir/os/files.h"
 #include "weir/services/chat.h"
 #include "weir/services/launcher.h"
@@ -223,18 +224,6 @@ static void check_need(struct check *check, const struct need *need)
         check_queue_import(check, need, name);
 }
 
-static void check_launchers(struct check *check, const struct workflow *workflow)
-{
-    for (size_t i = 0; i < workflow->node_count; i++) {
-        const struct node *node = &workflow->nodes[i];
-        struct error error = { 0 };
-        if (node->runs_on && !launcher_find(node->runs_on, &error)) {
-            error_place(&error, tree_get(node->source, "runs_on")->pos);
-            problems_take(check->problems, &error);
-        }
-    }
-}
-
 struct probe {
     struct check *check;
     const struct workflow *workflow;
@@ -263,6 +252,29 @@ static void check_probes(struct check *check, const struct workflow *workflow)
         if (config)
             node->kind->probe(workflow, node, config, check->problems);
         json_free(config);
+    }
+}
+
+/* The cluster is asked once about each setting. An untrusted PATH must not choose the srun. */
+static void check_launchers(struct check *check, const struct workflow *workflow)
+{
+    for (size_t i = 0; i < workflow->node_count; i++) {
+        const struct node *node = &workflow->nodes[i];
+        if (!node->runs_on)
+            continue;
+        char **env =
+            check->is_trusted ? environment_lines(check->environment, check->root)->items : NULL;
+        struct json *runs_on = config_expand(FIELDS_OF(field_find(node_fields, "runs_on")),
+                                             node->runs_on, NULL, node->source->pos, probe_expand,
+                                             &(struct probe){ check, workflow }, NULL);
+        char *key = runs_on ? json_print(runs_on, JSON_COMPACT) : NULL;
+        struct error error = { 0 };
+        if (key && !map_put(&check->reported, key, check) &&
+            !launcher_check(runs_on, (const char *const *)env, &error))
+            error_place(&error, tree_get(node->source, "runs_on")->pos);
+        problems_take(check->problems, &error);
+        json_free(runs_on);
+        free(key);
     }
 }
 

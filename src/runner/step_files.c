@@ -93,6 +93,15 @@ static struct step_file *step_file_new(struct executor *executor, const char *en
     return NULL;
 }
 
+/* The task takes over one hold on the file. */
+static const char *step_file_lend(struct step_file *file, struct hosted_task *hosted)
+{
+    arena_adopt(&hosted->arena, file, step_file_release);
+    if (file->memory_fd >= 0)
+        text_list_add(&hosted->memory_files, file->path);
+    return file->path;
+}
+
 static const char *shared_file_lend(struct shared_file *shared, struct hosted_task *hosted,
                                     const char *ending, int32_t owner, const struct json *value,
                                     struct error *error)
@@ -108,8 +117,7 @@ static const char *shared_file_lend(struct shared_file *shared, struct hosted_ta
     if (!shared->file)
         return NULL;
     shared->file->holders++;
-    arena_adopt(&hosted->arena, shared->file, step_file_release);
-    return shared->file->path;
+    return step_file_lend(shared->file, hosted);
 }
 
 const char *step_files_state(struct hosted_task *hosted, struct error *error)
@@ -139,7 +147,5 @@ const char *step_files_script(struct hosted_task *hosted, const char *script, co
         return NULL;
     }
     struct step_file *file = step_file_new(hosted->executor, "script", script, size, error);
-    if (file)
-        arena_adopt(&hosted->arena, file, step_file_release);
-    return file ? file->path : NULL;
+    return file ? step_file_lend(file, hosted) : NULL;
 }

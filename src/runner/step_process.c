@@ -7,14 +7,13 @@
 #include "step_env.h"
 #include "step_files.h"
 #include "weir/base/recode.h"
-#include "weir/services/launcher.h"
 #include "weir/services/process_result.h"
 
 #define KEPT_STDERR_SIZE ((size_t)64 * 1024)
 
 struct step_process {
     struct part *part;
-    struct process *process;
+    struct launched *process;
     struct feed feed;
     struct capture output;
     /* The end of stderr is kept cut, so that dropping its start cannot lay half a secret bare. */
@@ -63,7 +62,7 @@ static void step_on_output(void *context, int stream, const char *bytes, size_t 
         task->host->log(task, LOG_STDOUT, bytes, size);
     capture_add(&step->output, bytes, size);
     if (step->output.error.code)
-        process_cancel(step->process);
+        launched_cancel(step->process);
     if (step->on_stdout && !step->part->owner->is_finished)
         step->on_stdout(step->part->context, bytes, size);
 }
@@ -79,16 +78,16 @@ static const char *step_read_input(struct step_process *step, size_t *size)
     return recoder_add(step->recoders[STDIN_FILENO], buffer_text(&step->feed.piece), size);
 }
 
-static void step_feed(void *context, int stream)
+static void step_feed(void *context, int stream UNUSED)
 {
     struct step_process *step = context;
     size_t size = 0;
     const char *bytes = step_read_input(step, &size);
     /* Closing stdin early would pass half an input off as the whole. */
     if (!bytes)
-        process_cancel(step->process);
-    else if (process_write(step->process, stream, bytes, size) && feed_is_over(&step->feed))
-        process_close_input(step->process, stream);
+        launched_cancel(step->process);
+    else if (launched_write(step->process, bytes, size) && feed_is_over(&step->feed))
+        launched_close_input(step->process);
 }
 
 static void step_end(struct step_process *step, struct task_result *result)
@@ -116,7 +115,7 @@ static void step_on_exit(void *context, const struct process_exit *exit)
 
 static void step_cancel(struct part *part)
 {
-    process_cancel(((struct step_process *)part->work)->process);
+    launched_cancel(((struct step_process *)part->work)->process);
 }
 
 static void step_add_messages(struct step_process *step, const struct task *task,
@@ -182,7 +181,7 @@ static void step_launch(struct step_process *step, const struct task_process *wa
         .on_exit = step_on_exit,
         .context = step,
     };
-    step->process = launcher_start(hosted->task.loop, hosted->runs_on, &options, &step->error);
+    step->process = launched_start(hosted->task.loop, &hosted->placement, &options, &step->error);
     if (step->error.code == ERROR_NOT_FOUND && wanted->missing_text) {
         error_clear(&step->error);
         error_set(&step->error, ERROR_NOT_FOUND, "%s", wanted->missing_text);
@@ -219,7 +218,7 @@ void step_process_run(struct task *task, const struct task_process *wanted, task
     if (!step->process)
         step_end(step, &TASK_RESULT_EMPTY);
     else if (feed_is_over(&step->feed))
-        process_close_input(step->process, STDIN_FILENO);
+        launched_close_input(step->process);
     text_list_free(&argv);
     text_list_free(&env);
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "cluster.h"
 #include "items.h"
 #include "python_pool.h"
 #include "questions.h"
@@ -84,6 +85,9 @@ void tasks_discard(struct hosted_task *hosted)
     }
     if (hosted->as_part)
         message_list_free(&hosted->task.inputs);
+    if (hosted->placement.launcher)
+        cluster_remove_task(hosted);
+    text_list_free(&hosted->memory_files);
     VECTOR_FREE(&hosted->parts);
     arena_clear(&hosted->arena);
     free(hosted);
@@ -228,6 +232,11 @@ static void host_environment(struct task *task, struct text_list *lines)
     step_env_build(task_hosted(task), NULL, lines, NULL);
 }
 
+static const struct placement *host_placement(struct task *task)
+{
+    return &task_hosted(task)->placement;
+}
+
 static void *host_service(struct task *task, const struct shared_service *service)
 {
     struct tasks *tasks = task_hosted(task)->executor->tasks;
@@ -286,6 +295,7 @@ static const struct task_host task_host = {
     .workspace = host_workspace,
     .variable = host_variable,
     .environment = host_environment,
+    .placement = host_placement,
     .service = host_service,
     .each_item = items_each_outcome,
     .run_process = step_process_run,
@@ -317,11 +327,11 @@ static bool hosted_expand(struct hosted_task *hosted, struct error *error)
         return false;
     if (!task->node->runs_on)
         return true;
-    hosted->runs_on = json_in_arena(
+    hosted->placement.runs_on = json_in_arena(
         &hosted->arena,
         config_expand(FIELDS_OF(field_find(node_fields, "runs_on")), task->node->runs_on, NULL,
                       task->node->source->pos, runs_on_expand, task, error));
-    return hosted->runs_on != NULL;
+    return hosted->placement.runs_on != NULL;
 }
 
 struct hosted_task *tasks_prepare(struct executor *executor, const struct effect *effect,
@@ -363,6 +373,8 @@ void tasks_run(struct executor *executor, const struct effect *effect,
     struct hosted_task *hosted = error.code ? NULL : tasks_prepare(executor, effect, &error);
     if (hosted) {
         map_put(&executor->tasks->running, task_key_of(effect->task).text, hosted);
+        if (hosted->placement.runs_on)
+            cluster_add_task(hosted);
         start(&hosted->task);
         return;
     }

@@ -3,19 +3,21 @@
 #pragma once
 
 #include "capture.h"
+#include "weir/services/launcher.h"
 
 struct hosted_task {
     struct task task; /* First, so that a kind's pointer leads back here. */
     struct executor *executor;
     const struct node_kind *kind;
-    const struct json *runs_on; /* Expanded; NULL for here. */
-    struct part *as_part;       /* Of its parent; NULL if the scheduler started it. */
+    struct placement placement;
+    struct text_list memory_files; /* The paths of those that it has been lent. */
+    struct part *as_part;          /* Of its parent; NULL if the scheduler started it. */
     VECTOR(struct part *) parts;
     struct mask_stream logs[LOG_NOTE + 1];
     struct capture output; /* Zeroed until add_output. */
     struct arena arena;
     struct task_result result;
-    bool is_finished, is_cancelled;
+    bool is_finished, is_cancelled, is_queued;
 };
 
 struct part {

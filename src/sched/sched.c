@@ -228,6 +228,13 @@ static void on_wake(struct sched *sched, const struct event *event)
         budget_watch_time(scope);
 }
 
+static void on_visit_queued(struct sched *sched, const struct event *event)
+{
+    const struct visit *visit = visit_find(sched, event->task.visit);
+    if (visit)
+        sched_emit(sched, visit_record(visit, RECORD_VISIT_QUEUED, event->is_queued));
+}
+
 static void on_cancel(struct sched *sched)
 {
     struct scope *root = scope_find(sched, 0);
@@ -251,6 +258,9 @@ static void sched_handle(struct sched *sched, const struct event *event)
     case EVENT_TASK_ASKED:
         if (event_task(sched, event))
             question_open_for_task(event_task(sched, event), event->text);
+        break;
+    case EVENT_VISIT_QUEUED:
+        on_visit_queued(sched, event);
         break;
     case EVENT_PROMPT_DECIDED:
         prompt_decide(sched, event);

@@ -2,6 +2,11 @@
 
 #include "visit.h"
 
+static bool node_takes_slot(const struct node *node)
+{
+    return node->kind->takes_job_slot && !node->runs_on;
+}
+
 static bool slots_are_full(const struct slots *slots)
 {
     return slots->limit && slots->used >= slots->limit;
@@ -9,7 +14,7 @@ static bool slots_are_full(const struct slots *slots)
 
 bool slots_have_room(const struct scope *scope, const struct node *node)
 {
-    return !node->kind->takes_job_slot ||
+    return !node_takes_slot(node) ||
            (!slots_are_full(&scope->slots) && !slots_are_full(&scope->sched->slots));
 }
 
@@ -28,7 +33,7 @@ bool slots_admit(struct visit *visit)
 void slots_count(const struct visit *visit, int change)
 {
     struct scope *scope = visit->scope;
-    if (!visit->run->node->kind->takes_job_slot)
+    if (!node_takes_slot(visit->run->node))
         return;
     scope->sched->slots.used += change;
     scope->slots.used += change;

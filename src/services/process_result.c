@@ -10,6 +10,8 @@ void process_result_fill(struct task_result *result, const struct process_exit *
     result->timed_out = exit->timed_out;
     if (exit->timed_out) {
         result->error = text_format("timed out after %gs", (double)timeout_ms / 1000);
+    } else if (exit->fault) {
+        result->error = text_copy(exit->fault);
     } else if (exit->was_cancelled) {
         result->error = text_copy("cancelled");
     } else {

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "python_program.h"
-#include "weir/services/launcher.h"
 #include "weir/services/process_result.h"
 
 #define NO_OWNER (-1)
@@ -14,12 +13,12 @@
 
 struct python_worker {
     struct loop *loop;
-    struct process *process;
+    struct launched *process;
     void (*on_gone)(void *context);
     void *context;
-    struct loop_timer *timer; /* The call's timeout, or the patience for an exit. */
+    struct loop_timer *timer; /* The call's timeout, the wait for another, or for an exit. */
     struct buffer line;       /* The unfinished end of stdout. */
-    bool has_tools, is_stopping, has_timed_out;
+    bool has_tools, is_stopping, has_timed_out, is_remote, is_queued;
     struct json *env; /* As it was last sent. */
     int32_t state_owner;
     struct buffer unsent_changes;
@@ -43,6 +42,37 @@ static void worker_clear_timer(struct python_worker *worker)
     worker->timer = NULL;
 }
 
+static void worker_kill(void *context)
+{
+    struct python_worker *worker = context;
+    worker->timer = NULL;
+    worker->has_timed_out = worker->is_stopping = true;
+    launched_cancel(worker->process);
+}
+
+static void worker_start_timeout(struct python_worker *worker)
+{
+    if (worker->timeout_ms > 0 && !worker->is_queued)
+        worker->timer = loop_after(worker->loop, worker->timeout_ms, worker_kill, worker);
+}
+
+static void worker_on_queue(void *context, bool is_queued, const char *note)
+{
+    struct python_worker *worker = context;
+    worker->is_queued = is_queued;
+    if (!worker->request.done)
+        return;
+    worker->request.on_queue(worker->request.context, is_queued, note);
+    worker_start_timeout(worker);
+}
+
+static void worker_retire(void *context)
+{
+    struct python_worker *worker = context;
+    worker->timer = NULL;
+    python_worker_stop(worker);
+}
+
 static void worker_end_call(struct python_worker *worker)
 {
     struct python_request request = worker->request;
@@ -50,6 +80,10 @@ static void worker_end_call(struct python_worker *worker)
     worker_clear_timer(worker);
     worker->request.done = NULL;
     worker->result = TASK_RESULT_EMPTY;
+    if (launched_is_stale(worker->process))
+        python_worker_stop(worker);
+    else if (worker->is_remote && !worker->is_stopping)
+        worker->timer = loop_after(worker->loop, LAUNCHER_LINGER_MS, worker_retire, worker);
     request.done(request.context, &result);
 }
 
@@ -79,7 +113,7 @@ static void worker_take_reply(struct python_worker *worker, const char *line, si
     if (!worker->request.done || worker->is_stopping || size == 0)
         return;
     /* What the function printed was written before its reply, but to another pipe. */
-    process_read_now(worker->process, STDERR_FILENO);
+    launched_read_stderr(worker->process);
     struct error error = { 0 };
     struct json *value = NULL;
     if (size > PAYLOAD_READ_LIMIT)
@@ -132,7 +166,7 @@ static void worker_on_exit(void *context, const struct process_exit *exit)
         struct process_exit ending = *exit;
         ending.timed_out = worker->has_timed_out;
         process_result_fill(&worker->result, &ending, worker->timeout_ms);
-        if (!ending.timed_out && !ending.was_cancelled) {
+        if (!ending.timed_out && !ending.was_cancelled && !ending.fault) {
             char *how = worker->result.error;
             worker->result.error =
                 text_format("Python %s before the function returned", how ? how : "exited");
@@ -158,6 +192,7 @@ struct python_worker *python_worker_start(struct loop *loop,
     *worker = (struct python_worker){ .loop = loop,
                                       .on_gone = options->on_gone,
                                       .context = options->context,
+                                      .is_remote = options->launcher != NULL,
                                       .state_owner = NO_OWNER,
                                       .result = TASK_RESULT_EMPTY };
     struct text_list argv = { 0 };
@@ -175,9 +210,11 @@ struct python_worker *python_worker_start(struct loop *loop,
         .on_exit = worker_on_exit,
         .context = worker,
     };
-    worker->process = launcher_start(loop, options->runs_on, &process, error);
+    struct placement placement = { options->launcher, options->runs_on, .on_queue = worker_on_queue,
+                                   .context = worker };
+    worker->process = launched_start(loop, &placement, &process, error);
     if (worker->process) {
-        process_write(worker->process, STDIN_FILENO, input.bytes, input.size);
+        launched_write(worker->process, input.bytes, input.size);
     } else {
         free(worker);
         worker = NULL;
@@ -250,14 +287,6 @@ static void worker_add_env(struct python_worker *worker, const struct json *env,
     json_free(changes);
 }
 
-static void worker_kill(void *context)
-{
-    struct python_worker *worker = context;
-    worker->timer = NULL;
-    worker->has_timed_out = worker->is_stopping = true;
-    process_cancel(worker->process);
-}
-
 void python_worker_call(struct python_worker *worker, const struct python_request *request)
 {
     static const char *const types[] = {
@@ -283,10 +312,12 @@ void python_worker_call(struct python_worker *worker, const struct python_reques
         request_add_text(&out, "tools_source", python_module_source("weir_tools"));
     worker->has_tools |= !worker->is_step;
     buffer_add_text(&out, "}\n");
-    process_write(worker->process, STDIN_FILENO, out.bytes, out.size);
+    launched_write(worker->process, out.bytes, out.size);
     buffer_free(&out);
-    if (call->timeout_ms > 0)
-        worker->timer = loop_after(worker->loop, call->timeout_ms, worker_kill, worker);
+    worker_clear_timer(worker);
+    worker_start_timeout(worker);
+    if (worker->is_queued)
+        request->on_queue(request->context, true, NULL);
 }
 
 void python_worker_stop(struct python_worker *worker)
@@ -296,9 +327,9 @@ void python_worker_stop(struct python_worker *worker)
     worker->is_stopping = true;
     worker_clear_timer(worker);
     if (worker->request.done) {
-        process_cancel(worker->process);
+        launched_cancel(worker->process);
         return;
     }
-    process_close_input(worker->process, STDIN_FILENO);
+    launched_close_input(worker->process);
     worker->timer = loop_after(worker->loop, EXIT_PATIENCE_MS, worker_kill, worker);
 }

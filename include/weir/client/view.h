@@ -22,6 +22,7 @@ struct visit_view {
     int64_t tokens;
     double cost_usd;
     bool is_fan_out;
+    bool is_queued; /* It is NODE_RUNNING, but all of its work waits for a cluster's job. */
     struct item_counts items;
     const char *error; /* Or NULL. */
     bool is_reused, failure_is_allowed;
@@ -104,6 +105,8 @@ int64_t run_elapsed_ms(const struct run_header *header, int64_t now_ms);
 
 /* NULL if there is none. */
 const struct visit_view *run_view_visit(const struct run_view *view, int32_t visit_id);
+/* As node_status_name, but "queued" if visit, which may be NULL, is. */
+const char *visit_status_name(const struct visit_view *visit, enum node_status status);
 /* "deploy", or "release/deploy" within a subgraph. For the caller to free. */
 char *run_view_node_path(const struct scope_view *scope, const struct node *node);
 

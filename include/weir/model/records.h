@@ -146,6 +146,8 @@ enum record_type {
     RECORD_ITEM_ENDED,
     /* Comes just before the end of an item that has used tokens or money, and carries those. */
     RECORD_ITEM_SPENT,
+    /* status: 1 while all of a running visit's work waits for a cluster's job, then 0. */
+    RECORD_VISIT_QUEUED,
 };
 
 enum loop_end { LOOP_FINISHED, LOOP_BROKEN, LOOP_AT_MAX_PASSES };

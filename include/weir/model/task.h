@@ -6,6 +6,7 @@
 #include "weir/model/records.h"
 #include "weir/os/loop.h"
 
+struct placement;
 struct watchdog;
 
 enum log_stream { LOG_STDOUT, LOG_STDERR, LOG_NOTE };
@@ -125,6 +126,8 @@ struct task_host {
     const char *(*variable)(struct task *task, const char *name);
     /* Adds the NAME=VALUE lines that a process of this task gets. */
     void (*environment)(struct task *task, struct text_list *lines);
+    /* Where runs_on sends the task, for work that does not go through run_process. */
+    const struct placement *(*placement)(struct task *task);
     /* The one instance of service in this executor, created on first use. */
     void *(*service)(struct task *task, const struct shared_service *service);
     /* Streams all the items of the task's visit, in order. */

@@ -35,6 +35,7 @@ struct process_exit {
     int signal; /* 0 if it exited. */
     bool timed_out, was_cancelled;
     int64_t cpu_ms, peak_bytes; /* With the descendants that were waited for. */
+    const char *fault;          /* Only from a launcher: why nothing is known of how it ended. */
 };
 
 /* Nothing here has to outlive process_start but context. Callbacks never run within a process_
@@ -47,6 +48,8 @@ struct process_options {
     int64_t timeout_ms;                                  /* 0: none. */
     int64_t grace_ms;          /* From TERM to KILL; 0 means 2 s, and below 0 KILL at once. */
     struct watchdog *watchdog; /* Ends the tree if weir dies; tasks pass task->watchdog. */
+    /* It stands for work elsewhere, which it must withdraw: the watchdog sends it TERM first. */
+    bool is_proxy;
 
     void (*on_output)(void *context, int stream, const char *bytes, size_t size);
     /* Optional: all that was written to stream has been taken, or the child closed it. */

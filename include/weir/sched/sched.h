@@ -93,6 +93,7 @@ void sched_output_free(struct sched_output *output);
 enum event_type {
     EVENT_TASK_ENDED,     /* task, result. */
     EVENT_TASK_ASKED,     /* task, text: a running task has a question, and lends its job slot. */
+    EVENT_VISIT_QUEUED,   /* task, is_queued: only for the record. */
     EVENT_ITEMS_OPENED,   /* task, items; or a failed result. */
     EVENT_PROMPT_DECIDED, /* prompt, outcome, who, text. Ignored unless the prompt is open. */
     EVENT_WAKE,           /* task. One that is no longer needed is ignored. */
@@ -108,6 +109,7 @@ struct event {
     int32_t prompt;
     enum prompt_outcome outcome;
     const char *who, *text;
+    bool is_queued;
     struct {
         int32_t count;
         int32_t parallel, max_failures; /* 0: as the node says. */

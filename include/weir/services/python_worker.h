@@ -3,6 +3,7 @@
 #pragma once
 
 #include "weir/model/task.h"
+#include "weir/services/launcher.h"
 
 struct python_worker;
 
@@ -10,7 +11,9 @@ struct python_worker_options {
     const char *interpreter;
     const char *import_folder, *folder;
     const char *const *env;
-    const struct json *runs_on; /* NULL: here. */
+    /* As in a placement. A worker on the cluster stops by itself once it has no calls. */
+    struct launcher *launcher;
+    const struct json *runs_on;
     struct watchdog *watchdog;
     /* It has exited, and is freed when this returns. A call in progress has failed before. */
     void (*on_gone)(void *context);
@@ -24,6 +27,7 @@ struct python_request {
     const struct json *state; /* For PYTHON_STEP, with whose it is, as in a state change. */
     int32_t state_owner;
     void (*on_print)(void *context, enum log_stream stream, const char *bytes, size_t size);
+    void (*on_queue)(void *context, bool is_queued, const char *note); /* As in a placement. */
     task_done_fn *done; /* Once, never within python_worker_call. */
     void *context;
 };

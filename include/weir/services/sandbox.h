@@ -1,13 +1,13 @@
-/* Runs untrusted code: on a Piston server if the job names one, else here under bubblewrap, and
- * never unconfined. Jobs queue for their place; a server's share adapts to how it copes. */
+/* Runs untrusted code: on a Piston server if the job names one, else under bubblewrap, here
+ * or on the cluster, and never unconfined. Jobs queue for their place; a server's share adapts to
+ * how it copes. */
 #pragma once
 
 #include "weir/base/json.h"
-#include "weir/os/loop.h"
+#include "weir/services/launcher.h"
 
 struct sandbox;
 struct sandbox_run;
-struct watchdog;
 
 enum {
     SANDBOX_EXIT_NONE = -1,  /* Killed, or never run. */
@@ -36,7 +36,9 @@ struct sandbox_job {
     size_t input_size;
     const struct json *args; /* A list of text, or NULL. */
     struct sandbox_limits compile, run;
-    /* These four are for a job that runs here. */
+    struct placement placement;
+    const struct json *config; /* For the cluster: what sandbox_job_of_config made this of. */
+    /* These four are for bubblewrap. */
     int64_t output_bytes, processes;
     int most_at_once;
     struct watchdog *watchdog;

@@ -1,4 +1,4 @@
-/* What the two places that run sandboxed code have in common. */
+/* What the places that run sandboxed code have in common. */
 #pragma once
 
 #include "weir/base/map.h"
@@ -18,7 +18,7 @@ struct lane {
 struct sandbox {
     struct loop *loop;
     struct http_client *http;
-    struct map lanes; /* By address; "" is here. */
+    struct map lanes; /* By address, or by the name of a place without one. */
 };
 
 struct sandbox_run {
@@ -33,10 +33,11 @@ struct sandbox_backend {
     void (*start)(struct sandbox_run *run);
     /* Ends whatever still runs, and frees run->work. */
     void (*release)(void *work);
+    /* NULL for the cluster, whose nodes cannot be asked beforehand. */
     bool (*check)(const struct sandbox_job *job, struct error *error);
 };
 
-extern const struct sandbox_backend bubblewrap_backend, piston_backend;
+extern const struct sandbox_backend bubblewrap_backend, cluster_backend, piston_backend;
 
 /* Releases and frees the run, then calls back. */
 void sandbox_finish(struct sandbox_run *run, struct sandbox_outcome outcome);

@@ -16,6 +16,7 @@ struct sandbox_job sandbox_job_of_config(struct arena *arena, const struct json 
         .url = config_trimmed(arena, config, "sandbox_url"),
         .language = language ? language : "",
         .version = version ? version : "*",
+        .config = config,
         .args = json_get(config, "args"),
         .compile = { json_integer(json_get(config, "compile_timeout"), 0),
                      json_integer(json_get(config, "compile_cpu_time"), 0),

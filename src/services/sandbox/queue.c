@@ -1,4 +1,5 @@
 /* Admits jobs to their backend as room comes free. */
+#include <limits.h>
 #include <utlist.h>
 
 #include "backend.h"
@@ -7,7 +8,9 @@ enum { PISTON_FIRST_WIDTH = 64 };
 
 static const struct sandbox_backend *backend_of(const struct sandbox_job *job)
 {
-    return job->url ? &piston_backend : &bubblewrap_backend;
+    if (job->url)
+        return &piston_backend;
+    return job->placement.launcher ? &cluster_backend : &bubblewrap_backend;
 }
 
 struct sandbox *sandbox_new(struct loop *loop)
@@ -63,7 +66,7 @@ static void lane_admit_soon(struct lane *lane)
 
 struct sandbox_run *sandbox_submit(struct sandbox *sandbox, const struct sandbox_job *job)
 {
-    const char *place = job->url ? job->url : "";
+    const char *place = job->url ? job->url : job->placement.launcher ? "cluster" : "here";
     struct lane *lane = map_get(&sandbox->lanes, place);
     if (!lane) {
         lane = NEW(struct lane);
@@ -71,7 +74,7 @@ struct sandbox_run *sandbox_submit(struct sandbox *sandbox, const struct sandbox
         map_put(&sandbox->lanes, place, lane);
     }
     if (!job->url)
-        lane->width = MAX_OF(job->most_at_once, 1);
+        lane->width = job->placement.launcher ? INT_MAX : MAX_OF(job->most_at_once, 1);
     struct sandbox_run *run = NEW(struct sandbox_run);
     *run = (struct sandbox_run){ .job = *job, .lane = lane };
     DL_APPEND(lane->waiting, run);

@@ -143,7 +143,7 @@ void facts_of_node(struct run_screen *screen, struct sheet *sheet)
     sheet_add_heading(sheet,
                       arena_format(&sheet->arena, "%s %s (%s): %s",
                                    status_symbol(app_glyphs(screen->app), status), node->id,
-                                   node->type, node_status_name(status)),
+                                   node->type, visit_status_name(visit, status)),
                       status_role(status));
     if (visit)
         add_visit_facts(screen, sheet, visit);

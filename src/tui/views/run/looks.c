@@ -100,12 +100,14 @@ static const char *node_detail(struct run_screen *screen, const struct node_view
         const char *waited = words_elapsed(arena, clock_wall_ms() - visit->opened_ms, true);
         return arena_format(arena, "waiting %s", *waited == '<' ? "" : waited);
     }
-    if (visit->is_fan_out)
+    if (visit->is_fan_out && !visit->is_queued)
         return fan_out_detail(screen, visit);
     if (node->status != NODE_RUNNING)
         return ended_detail(arena, node);
     const char *elapsed = words_elapsed(arena, visit_duration_ms(screen->run, visit),
                                         screen->run->header.status != RUN_RUNNING);
+    if (visit->is_queued)
+        return arena_format(arena, "queued %s", elapsed);
     if (visit->attempts > 1)
         return arena_format(arena, "try %d %s", visit->attempts, elapsed);
     if (visit->number > 1)

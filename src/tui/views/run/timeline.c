@@ -169,7 +169,7 @@ static bool row_holds_sought(struct run_screen *screen, size_t row)
 {
     const struct visit_view *visit = screen->timeline.rows.items[row].visit;
     return words_find(visit->node->id, screen->sought) ||
-           words_find(node_status_name(visit->status), screen->sought);
+           words_find(visit_status_name(visit, visit->status), screen->sought);
 }
 
 static void find(struct run_screen *screen, bool goes_back)
@@ -185,8 +185,8 @@ static void write_rows(struct run_screen *screen, struct buffer *out)
         buffer_format(out, "%s %*s  %-9s  %s%s\n", words_time(scratch, row->visit->opened_ms),
                       TIME_WIDTH,
                       duration_describe(visit_duration_ms(screen->run, row->visit)).text,
-                      node_status_name(row->visit->status), row_name(scratch, row->visit),
-                      row->is_critical ? "  (critical path)" : "");
+                      visit_status_name(row->visit, row->visit->status),
+                      row_name(scratch, row->visit), row->is_critical ? "  (critical path)" : "");
 }
 
 static bool page(struct paging *paging)
