@@ -78,7 +78,8 @@ static void lister_add_row(struct item_lister *lister, const struct item_row *ro
         print(out, INK_DIM, "%7s  %-9s  %5s  %-*s  %s\n", "INDEX", "STATUS", "TIME", LABEL_WIDTH,
               "ITEM", "RESULT");
     print(out, INK_PLAIN, "%7d  ", (int)row->item);
-    print(out, node_status_ink(row->status), "%-9s", node_status_name(row->status));
+    print(out, node_status_ink(row->status), "%-9s",
+          visit_status_name(run_view_visit(lister->view, row->visit), row->status));
     print(out, INK_PLAIN, "  %5s  ",
           has_time ? duration_describe(row->ended_ms - row->started_ms).text : "");
     print_cell(out, INK_PLAIN, row->label ? row->label : "", LABEL_WIDTH);
