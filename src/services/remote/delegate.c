@@ -182,10 +182,7 @@ static void delegate_start_process(struct delegate *delegate, const struct frame
         .argv = (const char *const *)command.argv.items,
         .env = (const char *const *)command.env.items,
         .folder = frame_text(frame, WORD_FOLDER),
-        .streams = { { .type =
-                           frame_number(frame, WORD_HAS_INPUT) ? PROCESS_INPUT : PROCESS_UNUSED },
-                     { .type = PROCESS_OUTPUT },
-                     { .type = PROCESS_OUTPUT } },
+        .streams = { input, { .type = PROCESS_OUTPUT }, { .type = PROCESS_OUTPUT } },
         .timeout_ms = frame_number(frame, WORD_TIMEOUT_MS),
         .watchdog = delegate->watchdog,
         .on_output = errand_on_output,

@@ -62,7 +62,8 @@ static bool command_add_memory(struct text_list *argv, const char *text, struct 
     unit += strspn(unit, " ");
     const char *known = strchr(units, *unit ? *unit | ' ' : 'm');
     const char *rest = *unit ? unit + 1 : unit;
-    if (!is_number || !known || (*rest && strcasecmp(rest, "B") && strcasecmp(rest, "iB")))
+    bool is_in_bytes = !*rest || strcasecmp(rest, "B") == 0 || strcasecmp(rest, "iB") == 0;
+    if (!is_number || !known || !is_in_bytes)
         return error_set(error, ERROR_INVALID,
                          "memory must be a size such as 500M or 4G, not \"%s\"", text);
     text_list_give(argv,
