@@ -1,5 +1,6 @@
 """Going on after an executor has died, and running again what failed."""
 
+import re
 import sqlite3
 
 from support.executor import await_file, kill_executor, run_folder, start_detached
@@ -133,3 +134,49 @@ def test_on_prompt_is_told_of_a_prompt_and_may_answer_it(weir):
         """)
     await_file(weir, "ran")
     assert weir.read("told") == "a Go $(now)?\n"
+
+
+def test_a_gate_names_the_files_that_have_changed_since_the_start(weir):
+    weir.write("deploy", "#!/bin/sh\necho old\n", executable=True)
+    run = weir.run("""
+        include: [deploy]
+        nodes:
+          - {id: a, type: passthrough, gate: true}
+          - {id: b, type: shell, gate: true, config: {run: ./deploy}}
+        edges: [{from: a, to: b}]
+        """, exits=3)["id"]
+    assert "hanged" not in weir("wait", run, exits=3).stderr
+    weir.write("deploy", "#!/bin/sh\necho new\n")
+    assert re.search("hanged.*deploy", weir("wait", run, exits=3).stderr)
+    weir("approve", run)
+    assert re.search("hanged.*deploy", weir("wait", run, exits=3).stderr)
+
+
+def test_a_change_in_the_env_file_holds_the_run_too(weir):
+    weir.write(".env", "TARGET=staging\n")
+    run = weir.run(GATED, exits=3)["id"]
+    kill_executor(weir)
+    weir.write(".env", "TARGET=production\n")
+    weir("approve", run)
+    assert "TARGET has changed" in weir("resume", run, exits=2).stderr
+    weir.write(".env", "TARGET=staging\nLATER=x\n")
+    assert weir("resume", run).stdout == "staging,\n"
+
+
+def test_resume_refuses_once_a_rollback_has_run(weir):
+    run = weir.run("""
+        nodes:
+          - {id: a, type: shell, config: {run: echo a >> ran; exit 1}}
+          - {id: undo, type: shell, config: {run: echo undo >> ran}}
+        edges: [{from: a, to: undo, on: failure}]
+        """, exits=1)["id"]
+    assert "rerun" in weir("resume", run, exits=2).stderr
+    assert weir.read("ran").split() == ["a", "undo"]
+
+
+def test_neither_skip_nor_rerun_passes_a_gate(weir):
+    run = weir.run(GATED, exits=3)["id"]
+    weir("resume", run, "--skip", "a", exits=2)
+    weir("approve", run)
+    weir("wait", run)
+    assert weir.json("rerun", run, "--from", "a", "--trust", exits=3)["nodes"]["a"]["visits"] == 0

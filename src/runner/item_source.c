@@ -47,6 +47,8 @@ static bool item_copy_begin(struct item_copy *copy, const char *target, const ch
 {
     if (file_exists(target))
         return file_read_chunks(target, lines_count, &copy->count, error);
+    if (!copy->list && !name)
+        return error_set(error, ERROR_NOT_FOUND, "the run's copy of the items is gone: %s", target);
     char *source = copy->list ? NULL : path_join(folder, name), *parent = path_folder(target);
     bool ok = (copy->list || (copy->dataset = dataset_open(source, name, error))) &&
               (folder_exists(parent) || item_folder_make(copy->executor, parent, error)) &&

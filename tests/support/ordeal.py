@@ -13,6 +13,7 @@ from support.program import ROOT, wait_until
 
 FLOWS = ROOT / "tests/faults"
 VARYING = ("id", "file", "started", "ended", "decided", "duration_ms")
+NEEDS_MENDING = "code 9"  # Such a step fails until there is a file named mended.
 MOST_AT_ONCE = 2  # No fan-out in those workflows has a higher `parallel`.
 
 
@@ -83,6 +84,11 @@ class Ordeal:
                 self.note(f"!retry {path.rpartition('/')[2]}")
             self.command("resume", self.run, "--detach", *(f"--retry={path}" for path in unknown))
 
+    def mend(self):
+        self.weir.write("mended", "")
+        if self.command("resume", self.run, "--detach").returncode:
+            assert self.faults.struck, self.describe()
+
     def advance(self):
         """Returns the run's JSON once it has ended."""
         if not self.run:
@@ -92,6 +98,8 @@ class Ordeal:
             assert self.faults.struck, self.describe()
             return None
         run = json.loads(done.stdout)
+        if NEEDS_MENDING in (run["error"] or ""):
+            return self.mend()
         if run["status"] not in ("waiting", "interrupted"):
             return run
         # Every other time, an interrupted run has its open prompt decided before it is resumed.
