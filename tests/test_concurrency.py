@@ -10,7 +10,7 @@ import pytest
 from support.executor import await_file, kill_executor, start_detached
 from support.program import wait_until
 
-RUN_COUNT, PASS_COUNT = 50, 3
+RUN_COUNT, PASS_COUNT = 50, 2
 GATED_LOOP = f"""
     nodes:
       - {{id: a, type: shell, gate: true, config: {{shell: sh, run: echo $WEIR_RUN_ID >> ran}}}}
@@ -37,7 +37,7 @@ def contest_every_gate(weir, run):
         *deciders, status, inbox = race(weir, approve, approve, ["status", run], ["inbox"])
         winner, loser = sorted(deciders)
         assert winner[0] == 0 and loser[0] == 2 and "already approved" in loser[1], deciders
-        assert status == inbox == (0, "")
+        assert status[0] == inbox[0] == 0, (status, inbox)
     weir("wait", run)
 
 

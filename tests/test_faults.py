@@ -290,3 +290,12 @@ def test_telling_every_weir_process_to_stop_leaves_no_step(weir):
 def test_a_live_run_refuses_to_retry_what_was_never_lost(weir):
     run = weir.run(GATED, exits=3)["id"]
     assert "a was not caught in flight" in weir("resume", run, "--retry", "a", exits=2).stderr
+
+
+def test_a_decision_is_refused_once_a_cancel_is_stored(weir, faults):
+    run = weir.run(GATED, exits=3)["id"]
+    kill_executor(weir)
+    faults.arm(Fault.KILL, only="client sync")
+    weir("cancel", run, exits=-9)
+    assert "being cancelled" in weir("approve", run, exits=2).stderr
+    assert weir.json("cancel", run)["decisions"][0]["outcome"] == "withdrawn"

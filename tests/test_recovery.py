@@ -160,7 +160,20 @@ def test_a_change_in_the_env_file_holds_the_run_too(weir):
     weir("approve", run)
     assert "TARGET has changed" in weir("resume", run, exits=2).stderr
     weir.write(".env", "TARGET=staging\nLATER=x\n")
+    assert "LATER is new" in weir("resume", run, exits=2).stderr
+    weir.write(".env", "TARGET=staging\n")
     assert weir("resume", run).stdout == "staging,\n"
+
+
+def test_so_does_one_in_the_env_file_of_a_subgraph(weir):
+    weir.write("inner/flow.yaml", GATED)
+    weir.write("inner/.env", "TARGET=staging\n")
+    run = weir.run("nodes: [{id: s, type: subgraph, config: {path: inner/flow.yaml}}]", exits=3)
+    kill_executor(weir)
+    weir.write("inner/.env", "TARGET=production\n")
+    weir("approve", run["id"])
+    assert re.search("TARGET in .*inner/.env has changed", weir("resume", "last", exits=2).stderr)
+    assert weir("resume", "last", "--accept-changes").stdout == "production,\n"
 
 
 def test_resume_refuses_once_a_rollback_has_run(weir):

@@ -7,6 +7,7 @@
 #include "secrets.h"
 #include "stored_workflow.h"
 #include "weir/format/bundle.h"
+#include "weir/format/dotenv.h"
 #include "weir/format/load.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/clock.h"
@@ -130,6 +131,18 @@ static struct json *variable_hash(const char *salt, const char *name, const char
     return hash;
 }
 
+/* A subgraph in another folder has a .env of its own. */
+static void hashes_add_env_file(struct json *hashes, const char *salt, const char *folder)
+{
+    struct json *variables = dotenv_load(folder, NULL);
+    JSON_EACH (variable, variables) {
+        char *name = text_format("%s in %s/.env", json_key(variable), folder);
+        json_set(hashes, name, variable_hash(salt, name, json_text(variable, "")));
+        free(name);
+    }
+    json_free(variables);
+}
+
 static struct json *setup_hash_variables(struct setup *setup)
 {
     const char *salt = json_text(json_get(setup->settings, "salt"), "");
@@ -144,6 +157,9 @@ static struct json *setup_hash_variables(struct setup *setup)
     JSON_EACH (secret, setup->secrets)
         json_set(hashes, json_key(secret),
                  variable_hash(salt, json_key(secret), json_text(secret, "")));
+    for (size_t i = 1; i < setup->workflow->all_count; i++)
+        if (!text_equal(setup->workflow->all[i]->home, setup->workflow->home))
+            hashes_add_env_file(hashes, salt, setup->workflow->all[i]->home);
     return hashes;
 }
 
@@ -310,11 +326,15 @@ bool setup_list_changes(struct setup *setup, struct store *store, struct text_li
     JSON_EACH (hash, now)
         map_put(&now_by_name, json_key(hash), hash);
     JSON_EACH (recorded, json_get(setup->settings, "variables")) {
-        const struct json *current = map_get(&now_by_name, json_key(recorded));
+        const struct json *current = map_remove(&now_by_name, json_key(recorded));
         if (!json_equal(current, recorded))
             text_list_give(sentences, text_format("%s %s.", json_key(recorded),
                                                   current ? "has changed" : "is no longer set"));
     }
+    /* Only a .env can add one: the environment is cut down to those that were recorded. */
+    MAP_EACH (added, &now_by_name)
+        if (!variable_is_passing(map_key(added)) && !text_equal(map_key(added), "PATH"))
+            text_list_give(sentences, text_format("%s is new.", map_key(added)));
     /* A run at rest was synced, and a decision is synced before it takes effect. */
     char *boot = host_boot_id();
     if ((header.status == RUN_RUNNING || header.status == RUN_INTERRUPTED) &&

@@ -62,6 +62,14 @@ bool store_check_prompt(struct store *store, int32_t number, struct error *error
     return is_open;
 }
 
+/* The cancel would be applied first, and withdraw the prompt that was said to be decided. */
+static bool store_check_uncancelled(struct store *store, struct error *error)
+{
+    const char *sql = "SELECT 1 FROM requests WHERE NOT is_finished AND type = ?";
+    return !database_integer(&store->database, 0, sql, VALUES(INTEGER(REQUEST_CANCEL))) ||
+           error_set(error, ERROR_CONFLICT, "run %s is being cancelled", store->id.text);
+}
+
 /* The command that left one behind has failed or died, so this is its user's last word. */
 static void requests_replace_unread(struct store *store, enum request_type type)
 {
@@ -91,7 +99,8 @@ static void request_insert(struct store *store, const struct request *request)
 bool store_request(struct store *store, const struct request *request, struct error *error)
 {
     store_begin(store);
-    bool is_in_time = !request->prompt || store_check_prompt(store, request->prompt, error);
+    bool is_in_time = !request->prompt || (store_check_prompt(store, request->prompt, error) &&
+                                           store_check_uncancelled(store, error));
     if (is_in_time) {
         request_insert(store, request);
         /* The executor waits for this transaction, so dying just after it loses no wake-up. */
