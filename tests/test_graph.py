@@ -44,6 +44,12 @@ def test_text_fits_a_width_and_can_be_ascii(weir):
     assert max(map(len, text.splitlines())) <= 40
 
 
+def test_json_lists_the_nodes_and_the_edges_as_written(weir):
+    graph = weir.json("graph", weir.write("flow.yaml", FLOW))
+    assert graph["nodes"][2] == {"id": "ship", "type": "shell", "gate": True}
+    assert graph["edges"][1] == {"from": "test", "to": "fix", "on": "failure", "max": 3}
+
+
 def test_mermaid_has_every_node_and_edge(weir):
     text = weir("graph", weir.write("flow.yaml", FLOW), "--format", "mermaid").stdout
     assert [line.strip() for line in text.splitlines()] == [

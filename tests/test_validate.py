@@ -53,7 +53,7 @@ def test_every_mistake_comes_at_once_with_its_exact_place(weir):
         '14:49: unknown name "version"; write inputs.version',
         '17:19: no input named "verison"; did you mean "version"?',
         '18:26: a node has no field "outptu"; did you mean "output"?',
-        '18:45: no node named "run"; an id with a dash is written nodes["run-tests"]',
+        '18:45: no node named "run"; a name with a dash is written nodes["run-tests"]',
         '20:35: unknown name "exitcode"; did you mean "exit_code"?',
         '20:57: run has no field "idd"; did you mean "id"?',
         '21:49: no filter named "lenght"; did you mean "length"?',
@@ -116,6 +116,28 @@ def test_the_join_rule(weir, specs, join, is_refused):
 def test_warnings(weir, keys, specs, top, warning):
     text = flow(step("a", **keys), step("b"), step("c"), edges=edges(*specs), **top)
     assert warning in said(weir, text)
+
+
+def test_a_comparison_that_is_never_true_gets_a_warning(weir):
+    never = ["status == 'success'", "nodes.a.output != 5", "exit_code == '0'", "inputs.n == '1'",
+             "inputs.mode == 'slwo'", "inputs.text == true", "true and run.status == 'ok'"]
+    sound = ["status == 'failed'", "data.status == 'ok'", "output | int == 5", "error == none",
+             "inputs.mode == 'slow'", "inputs.n == 1", "'x' ~ exit_code == 'x0'", "state.output == 1"]
+    inputs = {"n": {"type": "number"}, "mode": {"options": ["slow"]}, "text": {"type": "string"}}
+
+    def warnings(conditions):
+        specs = [("a __end__", {"when": condition}) for condition in conditions]
+        return said(weir, flow(step("a"), edges=edges(*specs), inputs=inputs)).count("never equals")
+
+    assert (warnings(never), warnings(sound)) == (len(never), 0)
+
+
+def test_a_message_names_the_part_that_is_wrong(weir):
+    text = problems(weir, flow(
+        step("a"), edges=edges(("a __end__", {"when": "inputs.dry-run"})),
+        inputs={"dry-run": {"default": True}}, vars={"LIST": [1]}))
+    assert 'a name with a dash is written inputs["dry-run"]' in text
+    assert 'each entry of "vars" must be text, not a list' in text
 
 
 def test_a_finally_node_has_no_edges(weir):

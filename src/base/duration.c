@@ -64,6 +64,8 @@ struct duration_text duration_describe(int64_t duration_ms)
         snprintf(out.text, size, "%dm%02ds", (int)ms / MINUTE, (int)ms % MINUTE / SECOND);
     else if (ms < DAY)
         snprintf(out.text, size, "%dh%02dm", (int)ms / HOUR, (int)ms % HOUR / MINUTE);
+    else if (ms % DAY < HOUR)
+        snprintf(out.text, size, "%" PRId64 "d", ms / DAY);
     else
         snprintf(out.text, size, "%" PRId64 "d%dh", ms / DAY, (int)(ms % DAY) / HOUR);
     return out;

@@ -57,6 +57,23 @@ static void print_drawing(const struct invocation *invocation, const struct work
     layout_free(layout);
 }
 
+static struct json *graph_report(const struct workflow *workflow)
+{
+    struct json *report = json_new_object();
+    json_set_text(report, "name", workflow->name);
+    struct json *nodes = json_add(report, "nodes", json_new_array());
+    struct json *edges = json_add(report, "edges", json_new_array());
+    for (size_t i = 0; i < workflow->node_count; i++) {
+        struct json *node = json_append(nodes, json_new_object());
+        json_set_text(node, "id", workflow->nodes[i].id);
+        json_set_text(node, "type", workflow->nodes[i].type);
+        json_set_boolean(node, "gate", workflow->nodes[i].gate != NULL);
+    }
+    for (size_t i = 0; i < workflow->edge_count; i++)
+        json_append(edges, tree_to_json(workflow->edges[i].source));
+    return report;
+}
+
 static void print_graph(const struct invocation *invocation, const struct workflow *workflow)
 {
     enum graph_format format = chosen(invocation, "format", formats);
@@ -86,10 +103,13 @@ static int run_graph(const struct invocation *invocation)
     struct launch launch = { 0 };
     int exit_code = EXIT_OK;
     launch_load(&launch, invocation_operand(invocation, 0));
-    if (launch.workflow)
+    bool is_sound = launch.workflow && !has_mistakes(&launch.problems);
+    if (launch.workflow && !invocation_has(invocation, "json"))
         print_graph(invocation, launch.workflow);
+    else if (is_sound)
+        print_json(graph_report(launch.workflow));
     fflush(stdout);
-    if (!launch.workflow || has_mistakes(&launch.problems))
+    if (!is_sound)
         exit_code = command_refuse_problems(invocation, &launch.problems);
     launch_free(&launch);
     return exit_code;
@@ -126,6 +146,7 @@ const struct command graph_command = {
               .type = ARGUMENT_COUNT,
               .help = "What to fit; the terminal's width, else 100" },
             { .name = "ascii", .help = "Draw with ASCII characters only" },
+            { JSON_OPTION },
             { 0 },
         },
     .run = run_graph,

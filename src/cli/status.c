@@ -133,7 +133,8 @@ static int items_in(const struct invocation *invocation, struct run_view *view)
     if (!visit)
         return command_refuse(invocation, &lister.error);
     struct item_query query = { .visit = visit->id,
-                                .only_failed = invocation_has(invocation, "failed") };
+                                .only_failed = invocation_has(invocation, "failed"),
+                                .with_values = lister.as_json };
     run_view_read_items(view, &query, lister_take, &lister, &lister.error);
     if (lister.as_json && !lister.error.code)
         buffer_add_text(&lister.out.text, lister.count ? "]\n" : "[]\n");

@@ -3,6 +3,7 @@
 #include "source.h"
 #include "weir/base/mask.h"
 #include "weir/runner/run.h"
+#include "weir/store/item_file.h"
 
 static void release_payload(void *payload)
 {
@@ -87,11 +88,14 @@ struct item_reader {
     bool is_abandoned;
     bool (*visit)(void *context, struct item_row *row);
     void *context;
+    const struct store *values_from; /* NULL if they are not wanted. */
+    struct item_cursor cursor;
+    struct error *error;
 };
 
 static bool reader_take_item(void *context, struct item_row *stored)
 {
-    const struct item_reader *reader = context;
+    struct item_reader *reader = context;
     struct arena arena = { 0 };
     struct item_row row = *stored;
     if (row.status == NODE_RUNNING && reader->is_abandoned)
@@ -100,6 +104,13 @@ static bool reader_take_item(void *context, struct item_row *stored)
     row.error = shown_text(&arena, stored->error);
     row.output = shown_payload(stored->output);
     row.data = mask_show_json(stored->data);
+    /* The units of a dynamic edge have no label, and no file of items. */
+    if (reader->values_from && row.label) {
+        struct json *value = item_cursor_read(&reader->cursor, reader->values_from, row.visit,
+                                              row.item, reader->error);
+        row.value = shown_json(&arena, value);
+        json_free(value);
+    }
     bool goes_on = reader->visit(reader->context, &row);
     payload_release(row.output);
     json_free(row.data);
@@ -111,8 +122,14 @@ bool run_view_read_items(const struct run_view *view, const struct item_query *q
                          bool (*visit)(void *context, struct item_row *row), void *context,
                          struct error *error)
 {
-    struct item_reader reader = { view->source->is_abandoned, visit, context };
-    return store_read_items(view->source->store, query, reader_take_item, &reader, error);
+    struct item_reader reader = { .is_abandoned = view->source->is_abandoned,
+                                  .visit = visit,
+                                  .context = context,
+                                  .values_from = query->with_values ? view->source->store : NULL,
+                                  .error = error };
+    bool ok = store_read_items(view->source->store, query, reader_take_item, &reader, error);
+    item_cursor_close(&reader.cursor);
+    return ok;
 }
 
 bool prompt_details_read(const struct run_view *view, const struct prompt_view *prompt,

@@ -33,6 +33,19 @@ static struct value evaluate_container(struct evaluation *evaluation, const stru
                                    : value_object(evaluation, items, term->count / 2);
 }
 
+static bool term_orders(const struct term *term)
+{
+    return term->type == TERM_BINARY && term->operation >= OPERATION_LESS &&
+           term->operation <= OPERATION_AT_LEAST;
+}
+
+static struct value refuse_null(struct evaluation *evaluation, const struct term *operand)
+{
+    return evaluation_fail(evaluation, "%.*s is null, so it cannot be compared",
+                           (int)(operand->end - operand->start),
+                           evaluation->source->text + operand->start);
+}
+
 /* A term whose parts are all evaluated first. */
 static struct value evaluate_operation(struct evaluation *evaluation, const struct term *term)
 {
@@ -40,6 +53,8 @@ static struct value evaluate_operation(struct evaluation *evaluation, const stru
     evaluate_parts(evaluation, term, values);
     if (evaluation->failed)
         return MISSING;
+    if (term_orders(term) && (values[0].type == VALUE_NULL || values[1].type == VALUE_NULL))
+        return refuse_null(evaluation, term->parts[values[0].type != VALUE_NULL]);
     if (term->type == TERM_BINARY)
         return value_operate(evaluation, term->operation, values[0], values[1]);
     if (term->type == TERM_SLICE)
@@ -58,7 +73,15 @@ static struct value evaluate_variable(struct evaluation *evaluation, const struc
     struct error error = { 0 };
     const char *text = variable_value(evaluation->scope, term->name, &error);
     evaluation->focus = term->focus;
-    return text ? value_word(text) : evaluation_fail_with(evaluation, &error);
+    if (!text)
+        return evaluation_fail_with(evaluation, &error);
+    if (term->is_quoted)
+        return value_word(text);
+    /* Outside quotes, a number or a boolean reads as if it were written there. */
+    if (text_equal(text, "true") || text_equal(text, "false"))
+        return value_boolean(text_equal(text, "true"));
+    struct json *number = json_new_number(text);
+    return number ? value_from_json(json_in_arena(evaluation->scratch, number)) : value_word(text);
 }
 
 static struct value evaluate_term(struct evaluation *evaluation, const struct term *term)

@@ -87,6 +87,17 @@ static const struct term *parse_arithmetic(struct parser *parser, size_t level)
     }
 }
 
+static void parser_note_comparison(struct parser *parser, const struct term *term)
+{
+    const struct term *left = term->parts[0], *right = term->parts[1];
+    if (term->operation > OPERATION_UNEQUAL || !right->literal || !parser->references.count)
+        return;
+    struct expr_reference *last = &parser->references.items[parser->references.count - 1];
+    if (last->count && last->keys[0].start == left->start &&
+        last->keys[last->count - 1].end == left->end)
+        last->compared_with = right->literal;
+}
+
 /* One link of a chain of comparisons, or NULL. *operand moves on to its right side. */
 static const struct term *parse_comparison_link(struct parser *parser, const struct term **operand)
 {
@@ -103,6 +114,7 @@ static const struct term *parse_comparison_link(struct parser *parser, const str
         struct term *term = term_pair(parser, TERM_BINARY, left->start, left, *operand);
         term->operation = operation;
         term->focus = focus;
+        parser_note_comparison(parser, term);
         link = term;
     } else {
         if (is_negated)

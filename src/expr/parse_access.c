@@ -163,7 +163,8 @@ const struct term *parse_access(struct parser *parser)
     }
     if (keys.count > 0)
         parser->references.items[slot] = (struct expr_reference){
-            arena_copy(parser->arena, keys.items, keys.count * sizeof *keys.items), keys.count
+            .keys = arena_copy(parser->arena, keys.items, keys.count * sizeof *keys.items),
+            .count = keys.count,
         };
     VECTOR_FREE(&keys);
     return term;

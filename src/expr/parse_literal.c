@@ -100,7 +100,9 @@ const struct term *parse_text(struct parser *parser)
             size_t variable = variable_size(parser->text + at);
             if (variable > 0) {
                 whole = append_run(parser, start, whole, &run);
-                whole = append_part(parser, start, whole, term_variable(parser, at, variable));
+                struct term *part = term_variable(parser, at, variable);
+                part->is_quoted = true;
+                whole = append_part(parser, start, whole, part);
                 at += variable;
             } else if (parser->text[at] == '\\') {
                 at += read_escape(parser, at, &run);

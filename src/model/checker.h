@@ -22,6 +22,8 @@ struct site {
 /* Whether the site may use this first word. */
 bool site_knows(struct site site, const char *name);
 void check_references(struct checker *checker, struct site site, struct expr_references references);
+/* Warns if the reference is compared with a literal that it can never equal. */
+void check_comparison(struct checker *checker, const struct expr_reference *reference);
 /* Every expression, template and pattern of the workflow, and what poses as one in code. */
 void check_texts(struct checker *checker);
 /* Joins, loops, and parts that can never run. */

@@ -14,9 +14,11 @@ static struct json *refuse_shape(const struct config_reading *reading, const str
         [TREE_LIST] = "a list",
         [TREE_MAP] = "a map",
     };
-    bool lacks_quotes = field_is_text(field) && tree->span.style == TREE_FLOW;
-    problems_add(reading->problems, ERROR_INVALID, tree->pos, "\"%s\" must be %s, not %s%s",
-                 field->key, wanted, found[tree->type],
+    bool lacks_quotes =
+        field_is_text(field) && field->type != FIELD_NODE_ID && tree->span.style == TREE_FLOW;
+    problems_add(reading->problems, ERROR_INVALID, tree->pos, "%s\"%s\" must be %s, not %s%s",
+                 field->shape == FIELD_ONE ? "" : "each entry of ", field->key, wanted,
+                 found[tree->type],
                  lacks_quotes ? "; if it is meant as text, put it in quotes" : "");
     return NULL;
 }

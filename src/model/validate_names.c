@@ -166,25 +166,27 @@ static void report_misplaced_name(struct checker *checker, const struct expr_key
         problems_add(checker->problems, ERROR_INVALID, key->pos, "\"%s\" is not known here", name);
 }
 
-static void report_unknown_node(struct checker *checker, const struct expr_key *key)
+/* For a key that the map of a group, nodes or inputs, lacks. */
+static void report_unknown_key(struct checker *checker, const struct expr_reference *reference,
+                               const struct map *map, const char *what, const char *hint)
 {
-    const struct map *ids = &checker->workflow->nodes_by_id;
-    const char *best = suggest_key(checker, ids, key->text);
-    struct buffer hint = { 0 };
-    MAP_EACH (entry, ids) {
-        if (checker->suggestion_work > MAX_SUGGESTION_WORK)
+    const struct expr_key *key = &reference->keys[1];
+    const char *best = suggest_key(checker, map, key->text);
+    /* nodes.run-tests reads as a subtraction. */
+    char *start = text_format("%s-", key->text);
+    struct buffer spelling = { 0 };
+    MAP_EACH (entry, map) {
+        if (spelling.size || checker->suggestion_work > MAX_SUGGESTION_WORK)
             break;
-        /* nodes.run-tests reads as a subtraction. */
-        char *start = text_format("%s-", key->text);
-        if (hint.size == 0 && text_starts_with(map_key(entry), start)) {
-            buffer_add_text(&hint, "an id with a dash is written nodes");
-            expr_write_key(&hint, map_key(entry));
+        if (text_starts_with(map_key(entry), start)) {
+            buffer_format(&spelling, "a name with a dash is written %s", reference->keys[0].text);
+            expr_write_key(&spelling, map_key(entry));
         }
-        free(start);
     }
-    report(checker, ERROR_INVALID, key, "no node named", hint.size > 0 ? NULL : best,
-           buffer_text(&hint));
-    buffer_free(&hint);
+    report(checker, ERROR_INVALID, key, what, spelling.size ? NULL : best,
+           spelling.size ? spelling.bytes : hint);
+    buffer_free(&spelling);
+    free(start);
 }
 
 static void check_order(struct checker *checker, struct site site, const struct node *target,
@@ -218,7 +220,8 @@ static void check_node_reference(struct checker *checker, struct site site,
     if (target)
         check_order(checker, site, target, reference);
     else
-        report_unknown_node(checker, &reference->keys[1]);
+        report_unknown_key(checker, reference, &checker->workflow->nodes_by_id, "no node named",
+                           "");
     if (reference->count > 2)
         check_field(checker, known_node_fields, &reference->keys[2], "a node has no field");
 }
@@ -253,8 +256,8 @@ static void check_reference(struct checker *checker, struct site site,
     else if (text_equal(name, "state"))
         check_state_key(checker, key);
     else if (text_equal(name, "inputs") && !map_has(&checker->inputs, key->text))
-        report(checker, ERROR_INVALID, key, "no input named",
-               suggest_key(checker, &checker->inputs, key->text), "declare it under inputs");
+        report_unknown_key(checker, reference, &checker->inputs, "no input named",
+                           "declare it under inputs");
     else if (text_equal(name, "input") && map_has(&checker->inputs, key->text))
         problems_add(checker->problems, ERROR_INVALID, reference->keys[0].pos,
                      "input is the text of the node's messages; did you mean inputs.%s?",
@@ -263,6 +266,8 @@ static void check_reference(struct checker *checker, struct site site,
 
 void check_references(struct checker *checker, struct site site, struct expr_references references)
 {
-    for (size_t i = 0; i < references.count; i++)
+    for (size_t i = 0; i < references.count; i++) {
         check_reference(checker, site, &references.items[i]);
+        check_comparison(checker, &references.items[i]);
+    }
 }

@@ -67,7 +67,7 @@ static bool outcome_take(struct result_walk *walk, enum node_status status,
 {
     struct outcome_walk *outcomes = (struct outcome_walk *)walk;
     struct json *item =
-        item_cursor_read(&outcomes->cursor, walk->executor, walk->visit, walk->index, walk->error);
+        item_source_read(&outcomes->cursor, walk->executor, walk->visit, walk->index, walk->error);
     struct item_outcome outcome = { walk->index, item, result->data, status, result->error };
     bool goes_on = item && outcomes->visit(outcomes->context, &outcome, walk->error);
     json_free(item);

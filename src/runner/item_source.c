@@ -24,11 +24,6 @@ struct item_key item_key_of(const struct json *value)
     return key;
 }
 
-static char *item_source_path(const struct executor *executor, int32_t visit)
-{
-    return text_format("%s/items/%d.jsonl", executor->folder, visit);
-}
-
 static bool lines_count(void *context, const char *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
@@ -63,7 +58,7 @@ struct item_copy *item_copy_new(struct executor *executor, int32_t visit, struct
 {
     struct item_copy *copy = NEW(struct item_copy);
     *copy = (struct item_copy){ .executor = executor, .list = list, .next = json_first(list) };
-    char *target = item_source_path(executor, visit);
+    char *target = item_file_path(executor->store, visit);
     if (!item_copy_begin(copy, target, folder, name, error)) {
         item_copy_free(copy);
         copy = NULL;
@@ -119,39 +114,13 @@ void item_copy_free(struct item_copy *copy)
     free(copy);
 }
 
-static bool item_cursor_open(struct item_cursor *cursor, struct executor *executor, int32_t visit,
-                             struct error *error)
-{
-    char *path = item_source_path(executor, visit);
-    item_cursor_close(cursor);
-    cursor->file = fopen(path, "re");
-    if (!cursor->file)
-        error_from_errno(error, "cannot read the stored items %s", path);
-    free(path);
-    return cursor->file != NULL;
-}
-
-struct json *item_cursor_read(struct item_cursor *cursor, struct executor *executor, int32_t visit,
+struct json *item_source_read(struct item_cursor *cursor, struct executor *executor, int32_t visit,
                               int32_t item, struct error *error)
 {
-    if ((!cursor->file || item < cursor->next) && !item_cursor_open(cursor, executor, visit, error))
-        return NULL;
-    ssize_t size = 0;
-    for (; cursor->next <= item; cursor->next++)
-        if ((size = getline(&cursor->line, &cursor->capacity, cursor->file)) < 0)
-            return NULL;
-    struct json *cut = json_parse_stored(cursor->line, (size_t)size, error);
-    if (!executor->setup.mask.count)
+    struct json *cut = item_cursor_read(cursor, executor->store, visit, item, error);
+    if (!cut || !executor->setup.mask.count)
         return cut;
     struct json *clear = mask_apply_json(&executor->setup.mask, MASK_RESTORE, cut);
     json_free(cut);
     return clear;
-}
-
-void item_cursor_close(struct item_cursor *cursor)
-{
-    if (cursor->file)
-        fclose(cursor->file);
-    free(cursor->line);
-    *cursor = (struct item_cursor){ 0 };
 }

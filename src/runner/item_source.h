@@ -1,11 +1,9 @@
-/* A fan-out's own copy of its items: a file in the run's folder with one line of JSON for each, and
- * secrets cut out. Nothing here holds more than one item in memory. */
+/* Makes a fan-out's own copy of its items, and reads them back in clear. */
 #pragma once
-
-#include <stdio.h>
 
 #include "executor.h"
 #include "weir/os/files.h"
+#include "weir/store/item_file.h"
 
 #define ITEM_LIMIT 10000000
 
@@ -28,15 +26,6 @@ bool item_copy_advance(struct item_copy *copy, struct error *error);
 int32_t item_copy_count(const struct item_copy *copy);
 void item_copy_free(struct item_copy *copy);
 
-/* A zeroed one is at the start. */
-struct item_cursor {
-    FILE *file;
-    int32_t next;
-    char *line;
-    size_t capacity;
-};
-
-/* For the caller to free. NULL past the end, or with error filled. Going back starts over. */
-struct json *item_cursor_read(struct item_cursor *cursor, struct executor *executor, int32_t visit,
+/* As item_cursor_read, with secrets put back. */
+struct json *item_source_read(struct item_cursor *cursor, struct executor *executor, int32_t visit,
                               int32_t item, struct error *error);
-void item_cursor_close(struct item_cursor *cursor);

@@ -155,7 +155,7 @@ struct json *items_read(void *context, int32_t visit, int32_t item, struct error
 {
     struct executor *executor = context;
     struct fan_out *fan_out = fan_out_of(executor, visit);
-    struct json *value = item_cursor_read(&fan_out->cursor, executor, visit, item, error);
+    struct json *value = item_source_read(&fan_out->cursor, executor, visit, item, error);
     if (!value) {
         error_set(error, ERROR_SYSTEM, "item %d is missing from the run's copy of the items", item);
         return NULL;

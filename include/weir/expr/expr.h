@@ -60,7 +60,8 @@ struct expr_key {
  * set are not references. */
 struct expr_reference {
     const struct expr_key *keys;
-    size_t count; /* At least 1. */
+    size_t count;                     /* At least 1. */
+    const struct json *compared_with; /* The literal in `REFERENCE == literal` or !=, else NULL. */
 };
 
 struct expr_references {

@@ -6,7 +6,7 @@
 
 enum term_type {
     TERM_LITERAL,  /* literal */
-    TERM_VARIABLE, /* ${name} */
+    TERM_VARIABLE, /* ${name}; is_quoted if it stands within a text */
     TERM_NAME,     /* name */
     TERM_INDEX,    /* container, key */
     TERM_SLICE,    /* container, then start, stop and step, each of which may be NULL */
@@ -53,6 +53,7 @@ struct term {
     const struct json *literal;
     const struct builtin *builtin;
     int height;
+    bool is_quoted;
 };
 
 const struct term *expr_root(const struct expr *expr);

@@ -15,6 +15,7 @@ struct item_row {
     const char *error;
     struct payload *output;
     struct json *data;
+    const struct json *value; /* The whole item; only a client's reader fills it. */
 };
 
 struct item_counts {
@@ -33,6 +34,7 @@ struct item_query {
     int32_t visit, first_item;
     bool only_failed;     /* Those that failed or whose end is unknown. */
     bool without_results; /* Leaves output and data NULL. */
+    bool with_values;     /* Asks a client's reader for each row's value. */
 };
 
 /* Calls visit, which returns false to stop, for each row in order. The row is borrowed, but visit

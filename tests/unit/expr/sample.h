@@ -12,6 +12,8 @@ struct sample_case {
 
 static inline const char *sample_variable(void *context UNUSED, const char *name)
 {
+    if (text_equal(name, "LIMIT") || text_equal(name, "FLAG"))
+        return text_equal(name, "LIMIT") ? "10" : "false";
     return text_equal(name, "V") ? "${V} {{ n }}" : NULL;
 }
 

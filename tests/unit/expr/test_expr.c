@@ -21,6 +21,7 @@ TEST(operators_follow_jinja)
         { "[l[0], l[-1], l.1, s[1], o[\"a\"][0], u.0.k]", "[3,2,1,\"é\",true,2]" },
         { "[l[1:], l[::-1], s[:2], s[-5:], s[::5], l[5:9]]",
           "[[1,2],[2,1,3],\"Hé\",\"wörld\",\"H d\",[]]" },
+        { "[9 < ${LIMIT}, not ${FLAG}, '${LIMIT}', '${FLAG}']", "[true,true,\"10\",\"false\"]" },
         { "[${V}, \"<${V}>\", \"$${V}\", \"\\d\\t\\u00e9\"]",
           "[\"${V} {{ n }}\",\"<${V} {{ n }}>\",\"${V}\",\"\\\\d\\té\"]" },
     };
@@ -123,6 +124,7 @@ TEST(mistakes_are_placed)
           "1:5: an argument is missing; the form is replace(old, new, count)" },
         { "l | join(sep=1)", "1:10: no argument is named \"sep\"..." },
         { "s matches \"(\"", "1:11: ..." },
+        { "1 < [none][0]", "1:3: [none][0] is null, so it cannot be compared" },
         { "s > 1",
           "1:3: cannot compare text with a number; | int or | float makes a number of text" },
         { "n | join", "1:5: join needs a list, not a number" },
