@@ -122,7 +122,8 @@ def test_a_comparison_that_is_never_true_gets_a_warning(weir):
     never = ["status == 'success'", "nodes.a.output != 5", "exit_code == '0'", "inputs.n == '1'",
              "inputs.mode == 'slwo'", "inputs.text == true", "true and run.status == 'ok'"]
     sound = ["status == 'failed'", "data.status == 'ok'", "output | int == 5", "error == none",
-             "inputs.mode == 'slow'", "inputs.n == 1", "'x' ~ exit_code == 'x0'", "state.output == 1"]
+             "inputs.mode == 'slow'", "inputs.n == 1", "'x' ~ exit_code == 'x0'",
+             "state.output == 1"]
     inputs = {"n": {"type": "number"}, "mode": {"options": ["slow"]}, "text": {"type": "string"}}
 
     def warnings(conditions):

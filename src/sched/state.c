@@ -124,18 +124,32 @@ struct json *state_change_at(const char *path, struct json *value)
     return changes;
 }
 
-static bool report_conflict(const struct json *path, const struct writer *rival,
-                            const struct node *node, struct error *error)
+/* As commands name it: outer/inner. For the caller to free. */
+static char *writer_path(struct writer writer)
+{
+    char *path = text_copy(writer.node->id);
+    for (const struct site *site = writer.site; site->outer; site = site->outer) {
+        char *longer = text_format("%s/%s", site->node->id, path);
+        free(path);
+        path = longer;
+    }
+    return path;
+}
+
+static bool report_conflict(const struct json *path, struct writer rival, struct writer writer,
+                            struct error *error)
 {
     struct buffer key = { 0 };
     JSON_EACH (step, path)
         buffer_format(&key, ".%s", json_text(step, ""));
-    bool is_first = rival->node->index < node->index;
+    char *one = writer_path(rival), *other = writer_path(writer);
+    bool is_first = strcmp(one, other) < 0;
     error_set(error, ERROR_CONFLICT,
               "\"%s\" and \"%s\" write different values to state%s, and neither is upstream of the "
               "other",
-              is_first ? rival->node->id : node->id, is_first ? node->id : rival->node->id,
-              buffer_text(&key));
+              is_first ? one : other, is_first ? other : one, buffer_text(&key));
+    free(one);
+    free(other);
     buffer_free(&key);
     return false;
 }
@@ -156,11 +170,11 @@ static bool state_sift(const struct scope *scope, const struct node *node, struc
             json_free(json_detach(changes, change));
             continue;
         }
+        struct writer writer = { scope->site, node };
         const struct writer *rival =
-            node ? writers_find_rival(&state->writers, path, (struct writer){ scope->site, node })
-                 : NULL;
+            node ? writers_find_rival(&state->writers, path, writer) : NULL;
         if (rival)
-            return report_conflict(path, rival, node, error);
+            return report_conflict(path, *rival, writer, error);
         size += json_weight(after) - json_weight(before);
     }
     return size <= STATE_LIMIT ||

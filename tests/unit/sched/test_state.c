@@ -52,6 +52,11 @@ TEST(a_subgraph_writes_as_its_node)
     assert_state("nodes: [{@a, save: k}, {id: s, type: subgraph, config: {workflow:"
                  " {nodes: [{@b, save: k}]}}}]",
                  "failed", "{\"k\":\"a1\"}");
+    struct world world = { 0 };
+    world_run(&world, "nodes: [{@a, save: k}, {id: s, type: subgraph, config: {workflow:"
+                      " {nodes: [{@b, save: k}]}}}]");
+    assert_contains(world_error(&world), "\"a\" and \"s/b\" write different values");
+    world_close(&world);
 }
 
 #define TYPED "state_keys: {n: integer, tags: list of string, why: string?, mood: [good, bad]}\n"
