@@ -4,7 +4,7 @@
 #include "weir/base/memory.h"
 
 struct embedded_file {
-    const char *path; /* From the project's root, such as "themes/default.theme". */
+    const char *path;  /* From the project's root, such as "themes/default.theme". */
     const char *bytes; /* Followed by a NUL. */
     size_t size;
     bool executable;
