@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
+#include <spawn.h> /* NOLINT(readability-duplicate-include): the system's, not ours. */
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 #include "../../src/nodes/fenced_code.h"
-#include "../../src/nodes/shell_words.h"
+#include "weir/model/shell_words.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

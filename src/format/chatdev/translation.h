@@ -21,8 +21,8 @@ struct translation {
 struct tree *chatdev_graph(struct translation *translation, const struct tree *graph);
 /* The graph that a subgraph node's config holds or names; NULL, with a problem added, if none. */
 struct tree *chatdev_subgraph(const struct translation *translation, const struct tree *config);
-struct tree *chatdev_node(const struct translation *translation, const struct tree *node);
-struct tree *chatdev_edges(const struct translation *translation, const struct tree *edges);
+struct tree *chatdev_node(const struct translation *translation, const struct tree *source);
+struct tree *chatdev_edges(const struct translation *translation, const struct tree *source);
 /* Sets `when` or `when_function`, unless the condition always holds. */
 void chatdev_condition(const struct translation *translation, const struct tree *condition,
                        struct tree *edge);

@@ -1,7 +1,7 @@
 #include "../unit.h"
 
 #include "../../../src/nodes/fenced_code.h"
-#include "../../../src/nodes/shell_words.h"
+#include "weir/model/shell_words.h"
 
 TEST(finds_the_programs_and_scripts_of_a_shell_script)
 {
