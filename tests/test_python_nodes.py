@@ -176,3 +176,16 @@ def test_a_function_fans_out(weir):
              config: {callable_path: steps:square}}
         """)
     assert run["nodes"]["a"]["data"] == [n * n for n in range(2500)]
+
+
+def test_a_function_finds_the_typed_inputs_in_their_file(weir):
+    weir.write("steps.py", """
+        import json, os, pathlib
+        def read(state, config):
+            return json.loads(pathlib.Path(os.environ["WEIR_INPUTS_FILE"]).read_text())
+    """)
+    run = weir.run("""
+        inputs: {n: {default: 3}}
+        nodes: [{id: a, type: python-func, config: {callable_path: "steps:read"}}]
+    """)
+    assert run["state"] == {"n": 3}

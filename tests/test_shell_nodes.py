@@ -115,6 +115,25 @@ def test_items_come_on_stdin_and_in_item(weir):
     assert run["nodes"]["none"]["data"] == []
 
 
+def test_a_subgraph_hands_its_item_to_its_steps(weir):
+    run = weir.run("""
+        nodes:
+          - {id: make, type: shell, config: {run: 'echo [7, 8] >$WEIR_WORKSPACE/list.json'}}
+          - id: inner
+            type: subgraph
+            each: {file: "{{ run.workspace }}/list.json"}
+            config:
+              workflow: {nodes: [{id: x, type: shell, config: {run: echo $WEIR_ITEM_INDEX:$ITEM}}]}
+        edges: [{from: make, to: inner}]
+        """)
+    assert run["nodes"]["inner"]["data"] == ["0:7", "1:8"]
+
+
+def test_a_variable_of_steps_in_a_field_is_explained(weir):
+    run = weir.run(one_node({"run": "ls", "cwd": "${WEIR_WORKSPACE}"}), exits=2)
+    assert "write {{ run.workspace }}" in run["error"]
+
+
 def test_a_subgraph_inherits_vars_and_may_have_its_own_workspace(weir):
     weir.write("sub/inner.yaml", """
         vars: {B: "inner-${A}"}

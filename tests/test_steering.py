@@ -261,6 +261,21 @@ def test_why_gives_the_operands_of_each_condition(weir):
     assert "ran because the edge from size fired" in weir.json("why", "last", "shrink")["why"]
 
 
+def test_why_says_what_went_wrong_upstream(weir):
+    weir.run("""
+        nodes: [{id: a, type: literal, config: {content: "{}"}}, {id: b, type: passthrough}]
+        edges: [{from: a, to: b, when: data.mb < 100}]
+    """, exits=1)
+    assert "data.mb is missing" in weir("why", "last", "b").stdout
+
+
+def test_items_gives_each_item_whole_and_without_secrets(weir):
+    row = {"text": "x" * 500}
+    weir.run(f"nodes: [{{id: a, type: passthrough, each: [{row}, '${{MY_TOKEN}}!']}}]",
+             env={"MY_TOKEN": "hidden-value"})
+    assert [row["item"] for row in weir.json("items", "last", "a")] == [row, "***!"]
+
+
 def test_items_lists_the_rows_of_a_fan_out(weir):
     run = weir.run("""
         nodes:
@@ -274,7 +289,7 @@ def test_items_lists_the_rows_of_a_fan_out(weir):
     assert run["nodes"]["half"]["items"] == {"total": 3, "succeeded": 2, "failed": 1}
     rows = weir.json("items", "last", "half")
     assert [(row["item"], row["status"], row["data"]) for row in rows] == [
-        ("2", "succeeded", 1), ("3", "failed", None), ("4", "succeeded", 2)]
+        (2, "succeeded", 1), (3, "failed", None), (4, "succeeded", 2)]
     assert [row["index"] for row in weir.json("items", "last", "half", "--failed")] == [1]
     assert len(weir("items", "last", "half").stdout.splitlines()) == 4
     assert weir("logs", "last", "half").stdout == "half[0] | 1\nhalf[2] | 2\n"

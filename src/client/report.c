@@ -207,7 +207,7 @@ struct json *report_item(const struct run_view *view, const struct item_row *row
     char name[64];
     snprintf(name, sizeof name, "%d-%d-%" PRId64, (int)row->visit, (int)row->item, row->ended_ms);
     json_set_integer(report, "index", row->item);
-    json_set_text(report, "item", row->label);
+    json_set(report, "item", json_copy(row->value));
     json_set_text(report, "status",
                   visit_status_name(run_view_visit(view, row->visit), row->status));
     json_set_integer(report, "attempts", row->attempt);

@@ -138,11 +138,22 @@ static void why_add_visit(struct explanation *why)
         buffer_add_byte(text, '.');
 }
 
+static void why_add_culprit(struct explanation *why, const char *id)
+{
+    const struct node *culprit = workflow_find_node(why->scope->workflow, id);
+    const struct visit_view *visit = culprit ? why->scope->nodes[culprit->index].last : NULL;
+    buffer_format(&why->text, "it depends on %s, which %s", id,
+                  culprit ? why_past(why, culprit) : "failed");
+    if (visit && visit->status == NODE_FAILED && visit->error)
+        buffer_format(&why->text, ": %s", visit->error);
+    else
+        buffer_add_byte(&why->text, '.');
+}
+
 static void why_add_skip(struct explanation *why)
 {
     struct record skip = why_read(why, why->facts->skip_sequence);
     const char *cause = json_text(json_get(skip.detail, "node"), "another node");
-    const struct node *culprit = workflow_find_node(why->scope->workflow, cause);
     struct buffer *text = &why->text;
     buffer_add_text(text, " was skipped because ");
     switch (skip.status) {
@@ -150,8 +161,7 @@ static void why_add_skip(struct explanation *why)
         buffer_format(text, "its join is all, and the edge from %s did not fire.", cause);
         break;
     case SKIP_CUT_OFF:
-        buffer_format(text, "it depends on %s, which %s.", cause,
-                      culprit ? why_past(why, culprit) : "failed");
+        why_add_culprit(why, cause);
         break;
     case SKIP_LOOP_BROKEN:
         buffer_add_text(text, "a break edge ended its loop first.");

@@ -46,11 +46,11 @@ void expr_write_text_with_variables(struct buffer *out, const char *text)
     write_quoted(out, text, true);
 }
 
-void expr_write_value(struct buffer *out, const struct json *value)
+static void write_value(struct buffer *out, const struct json *value, bool keep_variables)
 {
     enum json_type type = json_type(value);
     if (type == JSON_TEXT) {
-        expr_write_text(out, json_text(value, ""));
+        write_quoted(out, json_text(value, ""), keep_variables);
     } else if (type == JSON_ARRAY || type == JSON_OBJECT) {
         buffer_add_byte(out, type == JSON_ARRAY ? '[' : '{');
         JSON_EACH (member, value) {
@@ -58,7 +58,7 @@ void expr_write_value(struct buffer *out, const struct json *value)
                 expr_write_text(out, json_key(member));
                 buffer_add_text(out, ": ");
             }
-            expr_write_value(out, member);
+            write_value(out, member, keep_variables);
             buffer_add_text(out, json_next(member) ? ", " : "");
         }
         buffer_add_byte(out, type == JSON_ARRAY ? ']' : '}');
@@ -67,6 +67,16 @@ void expr_write_value(struct buffer *out, const struct json *value)
     } else {
         buffer_add_text(out, "none");
     }
+}
+
+void expr_write_value(struct buffer *out, const struct json *value)
+{
+    write_value(out, value, false);
+}
+
+void expr_write_value_with_variables(struct buffer *out, const struct json *value)
+{
+    write_value(out, value, true);
 }
 
 /* Adds a run of text that holds no variable to keep. */

@@ -27,7 +27,7 @@ static struct json *read_literal(const struct tree *tree)
 {
     struct json *value = tree_to_json(tree);
     struct buffer source = { 0 };
-    expr_write_value(&source, value);
+    expr_write_value_with_variables(&source, value);
     struct json *text = json_new_text(source.bytes);
     buffer_free(&source);
     json_free(value);

@@ -49,6 +49,7 @@ const struct known_name known_run_fields[] = {
     { "name", "The workflow's name.", EVERY_SITE },
     { "status", "In a finally node, how the run ended.", EVERY_SITE },
     { "error", "In a finally node, why the run failed.", EVERY_SITE },
+    { "workspace", "The path of the folder that the run's scripts share.", EVERY_SITE },
     { "given_state", "The object that the run's starter gave with --state.", EVERY_SITE },
     { NULL, NULL, 0 },
 };

@@ -21,11 +21,17 @@
 #include "weir/os/user.h"
 #include "weir/os/watchdog.h"
 #include "weir/store/requests.h"
+#include "workspace.h"
 
 static const char *reader_variable(void *context, const struct workflow *workflow, const char *name)
 {
     struct executor *executor = context;
     return environment_get(executor->setup.environment, workflow, name);
+}
+
+static const char *reader_workspace(void *context, int32_t scope, struct error *error)
+{
+    return workspace_get(context, scope, error);
 }
 
 static bool reader_journal(void *context, record_fn *each, void *each_context, struct error *error)
@@ -48,6 +54,7 @@ static void executor_add_sched(struct executor *executor)
         .jobs = jobs > 0 ? (int)jobs : DEFAULT_JOBS,
         .reader = { .context = executor,
                     .variable = reader_variable,
+                    .workspace = reader_workspace,
                     .journal = reader_journal,
                     .item_statuses = items_read_statuses,
                     .item = items_read,

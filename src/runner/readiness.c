@@ -40,6 +40,18 @@ static bool mention_is_of_secret(const struct mention *mention)
     return mention->is_secret;
 }
 
+/* How a template names what code finds in this variable, or NULL. */
+static const char *spelling_in_fields(const char *name)
+{
+    static const char *const spellings[][2] = { { "WEIR_WORKSPACE", "run.workspace" },
+                                                { "WEIR_RUN_ID", "run.id" },
+                                                { "ITEM", "item" } };
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (text_equal(spellings[i][0], name))
+            return spellings[i][1];
+    return text_starts_with(name, "INPUT_") ? "inputs.NAME" : NULL;
+}
+
 static void check_mention(void *context, const struct mention *mention)
 {
     struct check *check = context;
@@ -53,6 +65,10 @@ static void check_mention(void *context, const struct mention *mention)
     if (json_get(mention->workflow->vars, mention->name))
         problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
                      "the var %s refers to itself or to a variable that is not set", mention->name);
+    else if (spelling_in_fields(mention->name))
+        problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
+                     "%s is set only for a step's code; here, write {{ %s }}", mention->name,
+                     spelling_in_fields(mention->name));
     else
         problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
                      "the %s %s is not set: export it, or put it in .env beside the workflow",

@@ -41,16 +41,21 @@ struct json *step_env_variables(struct hosted_task *hosted, struct error *error)
 {
     const struct task *task = &hosted->task;
     struct json *variables = json_new_object();
-    const char *workspace = workspace_get(hosted->executor, task, error);
+    const char *workspace = workspace_get(hosted->executor, task->id.scope, error);
     json_set_text(variables, "WEIR_RUN_ID", task->run_id);
     json_set_text(variables, "WEIR_NODE", task->node->id);
     json_set_text(variables, "WEIR_WORKSPACE", workspace ? workspace : "");
     json_set_text(variables, "WEIR_PROJECT_DIR", task->folder);
     variables_set_number(variables, "WEIR_ATTEMPT", task->id.attempt);
     step_env_add_inputs(variables, sched_inputs(hosted->executor->sched, task->id));
-    if (task->item) {
-        variables_set_value(variables, "ITEM", task->item);
-        variables_set_number(variables, "WEIR_ITEM_INDEX", task->id.item);
+    json_set_text(variables, "WEIR_INPUTS_FILE", step_files_inputs(hosted, error));
+    int32_t index = task->id.item;
+    const struct json *item =
+        task->item ? task->item
+                   : sched_outer_item(hosted->executor->sched, task->id, &index, error);
+    if (item) {
+        variables_set_value(variables, "ITEM", item);
+        variables_set_number(variables, "WEIR_ITEM_INDEX", index);
     }
     return variables;
 }
@@ -60,7 +65,6 @@ void step_env_build(struct hosted_task *hosted, const struct json *extra, struct
 {
     struct json *variables = step_env_variables(hosted, error);
     json_set_text(variables, "WEIR_STATE_FILE", step_files_state(hosted, error));
-    json_set_text(variables, "WEIR_INPUTS_FILE", step_files_inputs(hosted, error));
     /* These tell of the folder that weir was started in. */
     json_set(variables, "PWD", NULL);
     json_set(variables, "OLDPWD", NULL);

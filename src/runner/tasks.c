@@ -219,7 +219,7 @@ static void host_add_output(struct task *task, const char *bytes, size_t size)
 
 static const char *host_workspace(struct task *task, struct error *error)
 {
-    return workspace_get(task_hosted(task)->executor, task, error);
+    return workspace_get(task_hosted(task)->executor, task->id.scope, error);
 }
 
 static const char *host_variable(struct task *task, const char *name)

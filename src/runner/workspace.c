@@ -58,18 +58,19 @@ static bool workspace_make(const char *path, const struct workflow *workflow, st
     return ok;
 }
 
-const char *workspace_get(struct executor *executor, const struct task *task, struct error *error)
+const char *workspace_get(struct executor *executor, int32_t scope, struct error *error)
 {
-    int32_t scope = sched_workspace_scope(executor->sched, task->id);
+    struct task_id owner = { .scope = sched_workspace_scope(executor->sched,
+                                                            (struct task_id){ .scope = scope }) };
     char name[64] = WORKSPACE_NAME;
-    if (scope)
-        snprintf(name, sizeof name, "subgraphs/%d/" WORKSPACE_NAME, scope);
+    if (owner.scope)
+        snprintf(name, sizeof name, "subgraphs/%d/" WORKSPACE_NAME, owner.scope);
     char *path = map_get(&executor->workspaces, name);
     if (path)
         return path;
     path = path_join(executor->folder, name);
     if (!folder_exists(path) &&
-        !workspace_make(path, scope ? task->workflow : executor->setup.workflow, error)) {
+        !workspace_make(path, sched_workflow(executor->sched, owner), error)) {
         executor_check_disk(executor, error);
         free(path);
         return NULL;

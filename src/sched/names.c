@@ -119,6 +119,7 @@ static void lookup_run(const struct lookup *lookup)
 {
     static const char *const keys[] = { "id", "name", "status", "error", NULL };
     const struct scope *scope = lookup->names->scope;
+    const struct sched_reader *reader = &scope->sched->options.reader;
     const char *key = lookup->path[lookup->count - 1];
     if (lookup->count == 1)
         answer_group(lookup, keys);
@@ -132,6 +133,8 @@ static void lookup_run(const struct lookup *lookup)
         answer_text(lookup, scope->verdict.error ? scope->verdict.error : "");
     else if (text_equal(key, "given_state"))
         answer_json(lookup, scope->sched->given_state);
+    else if (text_equal(key, "workspace"))
+        answer_text(lookup, reader->workspace(reader->context, scope->id, lookup->error));
 }
 
 static void lookup_inputs(const struct lookup *lookup)

@@ -141,6 +141,18 @@ const struct workflow *sched_workflow(const struct sched *sched, struct task_id 
     return scope_find(sched, task.scope)->workflow;
 }
 
+const struct json *sched_outer_item(struct sched *sched, struct task_id task, int32_t *index,
+                                    struct error *error)
+{
+    const struct scope *scope = scope_find(sched, task.scope);
+    while (scope->opener && scope->opener_item == NO_ITEM)
+        scope = scope->opener->scope;
+    struct attempt *attempt =
+        scope->opener ? attempt_find(scope->opener, scope->opener_item) : NULL;
+    *index = scope->opener_item;
+    return attempt ? attempt_item(attempt, error) : NULL;
+}
+
 int32_t sched_workspace_scope(const struct sched *sched, struct task_id task)
 {
     const struct scope *scope = scope_find(sched, task.scope);

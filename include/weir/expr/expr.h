@@ -75,8 +75,9 @@ void expr_write_key(struct buffer *out, const char *key);
 /* Appends a literal that evaluates to exactly this text, or this value. */
 void expr_write_text(struct buffer *out, const char *text);
 void expr_write_value(struct buffer *out, const struct json *value);
-/* As expr_write_text, but each ${NAME} in the text stays a variable. */
+/* The same, but each ${NAME} in a text stays a variable. */
 void expr_write_text_with_variables(struct buffer *out, const char *text);
+void expr_write_value_with_variables(struct buffer *out, const struct json *value);
 
 /* For completion and the manual. */
 struct expr_help {

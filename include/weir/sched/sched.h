@@ -21,6 +21,8 @@ struct sched_reader {
     void *context;
     /* As ${name} in that workflow; borrowed, and NULL if unset. */
     const char *(*variable)(void *context, const struct workflow *workflow, const char *name);
+    /* The path of the workspace that a scope works in; borrowed, and NULL on failure. */
+    const char *(*workspace)(void *context, int32_t scope, struct error *error);
     /* Hands each stored record to each, from the first, with secrets put back. */
     bool (*journal)(void *context, record_fn *each, void *each_context, struct error *error);
     /* Hands over the stored status of each item of the visit that has one. */
@@ -172,6 +174,9 @@ int32_t sched_workspace_scope(const struct sched *sched, struct task_id task);
 const struct message_list *sched_messages(struct sched *sched, struct task_id task);
 const struct json *sched_inputs(const struct sched *sched, struct task_id task);
 const struct workflow *sched_workflow(const struct sched *sched, struct task_id task);
+/* The item of the nearest subgraph around it that runs for one, or NULL. *index gets its place. */
+const struct json *sched_outer_item(struct sched *sched, struct task_id task, int32_t *index,
+                                    struct error *error);
 /* Its node's id; inside subgraphs, as in "outer/inner". For the caller to free. */
 char *sched_node_path(const struct sched *sched, struct task_id task);
 /* The state that it sees, live. Subgraphs share the run's, except that one which runs for an item
