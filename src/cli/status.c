@@ -115,11 +115,14 @@ static const struct visit_view *find_fan_out(const struct run_view *view, const 
     if (!run_view_find_node(view, path, &place, error))
         return NULL;
     const struct visit_view *visit = place.scope->nodes[place.node->index].last;
+    const char *reason = !place.node->each ? "is not a fan-out"
+                         : visit && visit->is_reused
+                             ? "took its result from an earlier run, which has the items"
+                             : "has not started its items";
     while (visit && !visit->is_fan_out)
         visit = visit->previous;
     if (!visit)
-        error_set(error, ERROR_NOT_FOUND,
-                  place.node->each ? "%s has not started its items" : "%s is not a fan-out", path);
+        error_set(error, ERROR_NOT_FOUND, "%s %s", path, reason);
     return visit;
 }
 
