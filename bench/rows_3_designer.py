@@ -1,21 +1,11 @@
-"""How soon the designer answers on a large graph: from writing a key to its last byte of output."""
+"""How soon a large graph is drawn, and how soon the designer answers on it."""
 
-import fcntl
-import os
-import pty
 import random
-import select
-import struct
-import subprocess
-import termios
 import time
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
-from harness import WEIR, Bench, Cost, Row, check, peer_program, within
-
-COLUMNS, ROWS = 160, 48
-QUIET_SECONDS = 0.03
+from harness import WEIR, Bench, Row, check, peer_program, race, side_by_side, within
+from terminal import COLUMNS, ROWS, Terminal
 
 
 def random_graph(node_count: int, edge_count: int) -> str:
@@ -30,35 +20,15 @@ def random_graph(node_count: int, edge_count: int) -> str:
     return f"nodes:\n{''.join(nodes)}edges:\n{''.join(lines)}"
 
 
-class Terminal:
-    def __init__(self, bench: Bench, *arguments: str) -> None:
-        self.fd, inner = pty.openpty()
-        fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
-        self.process = subprocess.Popen([WEIR, *arguments], cwd=bench.folder, stdin=inner,
-                                        stdout=inner, env={**bench.env, "TERM": "xterm-256color"})
-        os.close(inner)
-        check(self.send("", patience=10) is not None, "the screen did not open")
-
-    def send(self, keys: str, patience: float = 0.25) -> float | None:
-        """The seconds until the screen is whole again; None if it did not change."""
-        start, end = time.perf_counter(), None
-        os.write(self.fd, keys.encode())
-        while select.select([self.fd], [], [], QUIET_SECONDS if end else patience)[0]:
-            os.read(self.fd, 1 << 16)
-            end = time.perf_counter()
-        return end and end - start
-
-    def worst_of(self, inputs: Iterable[str]) -> Cost:
-        """The 99th percentile of the inputs that changed the screen."""
-        times = sorted(filter(None, map(self.send, inputs)))
-        check(len(times) >= 50, "the screen hardly changed")
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return Cost(times[len(times) * 99 // 100], int(status.split("VmHWM:")[1].split()[0]) / 1024)
-
-    def close(self) -> None:
-        self.process.terminate()
-        self.process.wait()
-        os.close(self.fd)
+def bench_graph(bench: Bench) -> Iterator[Row]:
+    file = bench.write("large.yaml", random_graph(1000, 1500))
+    bench.write("large.dot", bench.call(WEIR, "graph", file, "--format", "dot"))
+    dot = bench.time(peer_program("dot"), "-Tplain", "large.dot")
+    check(bench.read().count("\nedge ") == 1500, "dot left edges out")
+    weir, = side_by_side(lambda: bench.time(WEIR, "graph", file))
+    check(bench.read().count("$ echo") == 1000, "boxes are missing")
+    yield race("Loading, laying out and printing 1,000 nodes and 1,500 edges", weir,
+               "dot -Tplain", dot, 5)
 
 
 def cell_of(bench: Bench, file: str, node: str) -> tuple[int, int]:
@@ -88,8 +58,9 @@ def bench_latency(bench: Bench) -> Iterator[Row]:
     file = bench.write("large.yaml", random_graph(1000, 1500))
     x, y = cell_of(bench, file, "step500")
     chance = random.Random(2)
-    screen = Terminal(bench, file)
-    try:
+    with Terminal(bench, file) as screen:
+        screen.wait_for("ready")
+        screen.send("")
         screen.send(":find step500\r")
         screen.send(f"\x1b[<0;{x};{y}M")
         drag = screen.worst_of(
@@ -99,8 +70,6 @@ def bench_latency(bench: Bench) -> Iterator[Row]:
         edit = screen.worst_of(line for i in range(0, 1000, 20) for line in [
             f":add shell new{i}\r", f":connect step{i} new{i}\r", f":set new{i} run true\r"])
         screen.send(":write\r")
-    finally:
-        screen.close()
     check("new980" in bench.read(file) and "layout:" in bench.read(file), "edits were lost")
     size = "on 1,000 nodes and 1,500 edges, 99th percentile"
     yield within(f"A key {size}", key, 0.016, 50)

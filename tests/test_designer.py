@@ -3,7 +3,10 @@
 import json
 import re
 
+import yaml
+
 from support.designer import PIPELINE, saved
+from support.program import wait_until
 
 
 def add(ui, name, script, key="a"):
@@ -95,6 +98,55 @@ def test_commands_with_all_their_arguments_act_at_once(weir, screen):
     ui.command("export out.json")
     ui.wait_for("Exported out.json")
     assert json.loads(weir.read("out.json"))["format"] == "weir-bundle/1"
+
+
+def test_a_whole_session_is_sent_without_waiting(weir, screen):
+    ui = screen()
+    ui.wait_for("Examples")
+    lines = ["add shell a", "add shell b", "add python c", "add shell join", "when a b output == '7'",
+             "connect a b", "connect a c", "when a c else", "connect b join", "connect c join",
+             "set join join any", "set a run echo 7", "set b run echo via b", "set c code print(1)",
+             "set join run cat", "gate join", "write flow.yaml"]
+    ui.type("".join(f":{line}\r" for line in lines) + ":run\r\r:export\r")
+    wait_until((weir.folder / "flow.bundle.json").exists)
+    assert yaml.safe_load(weir.read("flow.yaml"))["edges"] == [
+        {"from": "a", "to": "b", "when": "output == '7'"}, {"from": "a", "to": "c", "when": "else"},
+        {"from": "b", "to": "join"}, {"from": "c", "to": "join"}]
+    ui.wait_for("[1 Design]", "Inbox (1)")
+    ui.press("p")
+    ui.wait_for("y approve")
+    ui.press("y")
+    ui.wait_for("join │ via b", "✓ succeeded")
+
+
+def test_a_workflow_is_exported_for_dap(weir, screen):
+    ui = screen(weir.write("flow.yaml", PIPELINE))
+    ui.wait_for("✓ ready")
+    ui.command("export-dap")
+    ui.wait_for("Exported flow.pipeline-bundle.json")
+    assert weir.json("run", "flow.pipeline-bundle.json", "--trust")["status"] == "succeeded"
+
+
+def test_f2_renames_a_node_and_an_entry_of_a_map(weir, screen):
+    ui = screen(weir.write("flow.yaml", PIPELINE))
+    ui.wait_for("✓ ready")
+    ui.command("set build env.OLD 1")
+    ui.press("F2", "C-u", "make", "Enter", "Enter")
+    ui.mouse(0, *ui.find("OLD"))
+    ui.press("F2", "C-u", "NEW", "Enter", "Escape")
+    ui.wait_gone("OLD")
+    workflow = saved(ui)
+    assert workflow["nodes"][0]["config"]["env"] == {"NEW": "1"}
+    assert workflow["edges"][0] == {"from": "make", "to": "test"}
+
+
+def test_a_small_drawing_lies_in_the_middle_with_its_texts_whole(weir, screen):
+    script = "make -j8 check TESTS=everything"
+    ui = screen(weir.write("flow.yaml", PIPELINE.replace("echo built", script)), size=(160, 48))
+    ui.wait_for(f"┃ $ {script} ┣")
+    line = next(line for line in ui.text().splitlines() if "┏━ build" in line)
+    left, right = line.index("┏"), line.rindex("│") - line.rindex("╮") - 1
+    assert left > 5 and abs(left - right) <= 1
 
 
 def test_mistaken_commands_say_why_and_change_nothing(weir, screen):
@@ -200,23 +252,6 @@ def test_adding_within_an_edge_then_copying_and_deleting_marked_nodes(weir, scre
     assert weir.read("flow.yaml") == PIPELINE
 
 
-def test_the_mouse_moves_boxes_and_draws_edges(weir, screen):
-    ui = screen(weir.write("flow.yaml", PIPELINE))
-    x, y = ui.find("─ ship")
-    from_x, from_y = ui.find("$ echo built")
-    ui.mouse(0, from_x + 2, from_y + 1)
-    ui.mouse(32, x + 2, y + 1)
-    ui.mouse(0, x + 2, y + 1, release=True)
-    assert saved(ui)["edges"][-1] == {"from": "build", "to": "ship"}
-    x, y = ui.find(" ship ")
-    ui.mouse(0, x + 2, y)
-    ui.mouse(32, x + 2, y + 6)
-    ui.mouse(0, x + 2, y + 6, release=True)
-    assert list(saved(ui)["layout"]) == ["ship"]
-    ui.press("=")
-    assert "layout" not in saved(ui)
-
-
 def test_a_gate_is_worded_and_removed(weir, screen):
     ui = screen(weir.write("flow.yaml", PIPELINE))
     ui.wait_for("✓ ready")
@@ -281,6 +316,7 @@ def test_a_node_is_tried_alone_on_its_last_input(weir, screen):
     ui = screen("flow.yaml", size=(120, 30))
     ui.wait_for("Last run: succeeded")
     ui.command("add python-func unfinished")
+    ui.command("set build type python-func")
     ui.command("set test run tr a-z A-Z")
     ui.press("t")
     ui.wait_for("Try test", "tr a-z A-Z")

@@ -59,9 +59,16 @@ def test_a_failed_save_keeps_the_work(weir, edited):
     weir("run", "copy.yaml", exits=2)
 
 
+def test_a_read_only_file_is_left_alone(weir, edited):
+    (weir.folder / "flow.yaml").chmod(0o444)
+    edited.press("C-s")
+    edited.wait_for("Not saved", "read-only", "● flow.yaml", "$ echo mine")
+    assert weir.read("flow.yaml") == PIPELINE
+
+
 def test_quitting_asks_and_discarding_leaves_no_draft(weir, edited, screen):
     edited.press("q")
-    edited.wait_for("unsaved changes")
+    edited.wait_for("unsaved changes", "s save  d discard  c cancel")
     edited.press("d")
     assert edited.wait_exit() == 0
     assert "Recovered" not in screen("flow.yaml").wait_for("$ echo built")

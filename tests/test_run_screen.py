@@ -5,6 +5,8 @@ import re
 import signal
 from pathlib import Path
 
+from support.flows import agent, flow
+from support.mock_model import MockModel
 from support.program import wait_until
 
 WIDE = (160, 48)
@@ -380,3 +382,79 @@ def test_the_screen_sleeps_once_the_run_has_ended(weir, screen):
         return seen.count(seen[-1]) > 12
 
     wait_until(has_rested)
+
+
+def test_a_gate_holds_on_each_pass_of_a_loop_and_inside_a_subgraph(weir, screen):
+    weir.write("inner.yaml", """
+        nodes: [{id: deep, type: shell, gate: true, config: {run: echo went deep}}]
+        """)
+    run = start(weir, """
+        nodes:
+          - id: again
+            type: shell
+            gate: {message: "After {{ nodes.again.visits }} visits?"}
+            config: {run: echo x >> marks; wc -l < marks}
+          - {id: outer, type: subgraph, config: {path: inner.yaml}}
+        start: [again]
+        edges:
+          - {from: again, to: again, when: data < 2}
+          - {from: again, to: outer, when: else}
+        """)
+    view = screen("attach", run)
+    for shown in ["After 0 visits?", "After 1 visits?", "Approve outer/deep?"]:
+        assert "went deep" not in view.wait_for(shown, "p to decide")
+        view.press("p", "y")
+    view.wait_for("│ went deep", "2 visits", "✓ succeeded")
+
+
+def test_prompts_of_several_runs_notify_and_are_decided_one_by_one(weir, screen):
+    gated = "name: {0}\nnodes: [{{id: ask, type: literal, gate: true, config: {{content: {0}}}}}]"
+    view = screen()
+    view.wait_for("Examples")
+    view.tmux("pipe-pane", f"cat >{weir.folder}/sent")
+    runs = {}
+    for name in ["first", "second"]:
+        runs[name] = start(weir, gated.format(name))
+        wait_until(lambda: f"\a\x1b]9;weir: {name}: ask waits for approval\a" in weir.read("sent"))
+    view.press("p")
+    view.mouse(0, *view.find(runs["second"]))
+    view.press("Enter")
+    view.wait_for("y approve")
+    view.press("y")
+    view.wait_for("✓ succeeded", "Inbox (1)")
+    view.press("p", "y")
+    view.wait_for("[4 Inbox (1)]", runs["first"])
+    assert statuses(weir, runs["first"]) == {"ask": "waiting"}
+
+
+def test_a_value_too_long_for_the_prompt_goes_below_its_name_whole(weir, screen):
+    address = "registry.example.org/team/app"
+    run = start(weir, GATED.replace("production", address), env=TOKEN)
+    screen("attach", run, size=(110, 40)).wait_for(re.compile(f"TARGET *\n.*│ +{address}"))
+
+
+def test_an_agent_shows_its_tokens_and_cost(weir, screen):
+    with MockModel("Hello from the model") as model:
+        run = start(weir, flow(agent(model, prompt="Go", price={"input": 100, "output": 1000})))
+        screen("attach", run).wait_for("Hello from the model", "$0.20 1.1k tok",
+                                       re.compile(r"succeeded.*\$0\.20"))
+
+
+def test_a_long_table_is_searched_both_ways_and_paged(weir, screen):
+    run = weir.run(f"""
+        state: {{numbers: {list(range(3000))}}}
+        nodes:
+          - {{id: say, type: literal, each: state.numbers, config: {{content: "<{{{{ item }}}}>"}}}}
+        """)["id"]
+    pager = weir.write("pager", '#!/bin/sh\ncp "$1" paged.tmp; mv paged.tmp paged', executable=True)
+    view = screen("attach", run, env={"PAGER": f"./{pager}"})
+    view.wait_for("succeeded")
+    view.press("Right", "Tab")
+    for keys, number in [("/999>\r", 999), ("n", 1999), ("N", 999), ("N", 2999), ("n", 999)]:
+        view.type(keys)
+        view.wait_for(re.compile(f"▸ ✓ +{number} "))
+    view.type("/nowhere\r")
+    view.wait_for('"nowhere" is not in this pane')
+    view.press("v")
+    wait_until((weir.folder / "paged").exists)
+    assert re.findall(r"<(\d+)>", weir.read("paged")) == [str(i) for i in range(3000)]

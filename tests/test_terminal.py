@@ -93,7 +93,8 @@ def test_the_terminal_is_restored_for_the_editor_suspend_and_quit(shell):
     wait_until(lambda: is_restored(shell))
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGABRT,
+                                    signal.SIGILL])
 def test_the_terminal_is_restored_after_a_signal(weir, shell, number):
     os.kill(weir.processes()[0], number)
     wait_until(lambda: not weir.processes())
