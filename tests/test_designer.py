@@ -149,6 +149,18 @@ def test_a_small_drawing_lies_in_the_middle_with_its_texts_whole(weir, screen):
     assert left > 5 and abs(left - right) <= 1
 
 
+def test_the_header_says_when_the_machine_lacks_something(weir, screen):
+    ui = screen(weir.write("flow.yaml", PIPELINE))
+    ui.wait_for("✓ ready")
+    ui.command("set ship env.KEY ${SHIP_KEY}")
+    ui.wait_for("! not ready", "SHIP_KEY is not set")
+    weir.write(".env", "SHIP_KEY=1")
+    ui.press("!")
+    ui.wait_for("✓ ready", "No problems")
+    ui.command("set ship shell no-such-shell")
+    ui.wait_for("! not ready", "needs the program no-such-shell")
+
+
 def test_mistaken_commands_say_why_and_change_nothing(weir, screen):
     ui = screen(weir.write("flow.yaml", PIPELINE))
     ui.wait_for("✓ ready")

@@ -62,7 +62,7 @@ def test_a_failed_save_keeps_the_work(weir, edited):
 def test_a_read_only_file_is_left_alone(weir, edited):
     (weir.folder / "flow.yaml").chmod(0o444)
     edited.press("C-s")
-    edited.wait_for("Not saved", "read-only", "● flow.yaml", "$ echo mine")
+    edited.wait_for("Not saved", "Permission denied", "● flow.yaml", "$ echo mine")
     assert weir.read("flow.yaml") == PIPELINE
 
 

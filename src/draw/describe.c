@@ -5,8 +5,8 @@
 #include "shape.h"
 
 enum {
-    DETAIL = 10, /* Room for what a run says of a node. */
-    FAN_OUT_DETAIL = 16,
+    DETAIL = 10, /* Room for what a run says of a node: the least, and enough for any. */
+    WHOLE_DETAIL = 16,
     WIDEST_SMALL_TITLE = 16,
     WIDEST_SMALL_CONDITION = 10,
     AROUND_TITLE = 8, /* Corners, spaces and a status symbol. */
@@ -17,6 +17,7 @@ enum {
 struct describer {
     struct layout *layout;
     enum glyph_set glyphs;
+    bool shows_details;
     struct buffer text;
 };
 
@@ -64,7 +65,9 @@ static void describe_node(struct describer *describer, const struct node *node, 
     box->is_gate = node->gate;
     box->is_placed = node->is_placed;
     box->place = (struct point){ node->column, node->row };
-    measure_box(layout, box, node->each ? FAN_OUT_DETAIL : DETAIL);
+    measure_box(layout, box, node->each ? WHOLE_DETAIL : DETAIL);
+    if (describer->shows_details)
+        box->summary_width = MAX_OF(box->summary_width, WHOLE_DETAIL);
 }
 
 static int add_end(struct layout *layout, int from)
@@ -97,9 +100,12 @@ static void describe_edges(struct describer *describer, const struct node *node)
     }
 }
 
-void layout_describe(struct layout *layout, const struct workflow *workflow, enum glyph_set glyphs)
+void layout_describe(struct layout *layout, const struct workflow *workflow,
+                     const struct layout_options *options)
 {
-    struct describer describer = { .layout = layout, .glyphs = glyphs };
+    struct describer describer = { .layout = layout,
+                                   .glyphs = options->glyphs,
+                                   .shows_details = options->shows_details };
     size_t box_limit = workflow->node_count;
     for (size_t i = 0; i < workflow->edge_count; i++)
         box_limit += !workflow->edges[i].to;

@@ -129,7 +129,7 @@ static struct layout *draw_automatically(const struct workflow *workflow,
                            .widest_summary = widths->summary };
     layout->zoom = options->zoom;
     layout->widest = *widths;
-    layout_describe(layout, workflow, options->glyphs);
+    layout_describe(layout, workflow, options);
     layers_rank(&trial.layers);
     mark_loops(layout, options->glyphs, false);
     layers_build(&trial.layers);

@@ -64,7 +64,8 @@ struct layout {
 };
 
 /* Makes the boxes and wires with their texts, without places. */
-void layout_describe(struct layout *layout, const struct workflow *workflow, enum glyph_set glyphs);
+void layout_describe(struct layout *layout, const struct workflow *workflow,
+                     const struct layout_options *options);
 void layout_measure_bounds(struct layout *layout);
 bool layout_has_places(const struct layout *layout);
 bool box_is_framed(const struct layout *layout, const struct box *box);

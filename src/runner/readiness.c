@@ -26,6 +26,7 @@ struct import_group {
 struct check {
     const struct workflow *root;
     bool is_trusted;
+    bool is_glance; /* Starts nothing, and a bundle's files are not on disk. */
     struct environment *environment;
     struct problems *problems;
     struct arena arena;
@@ -224,6 +225,8 @@ static void check_price(struct check *check, const struct need *need, const char
 static void check_need(struct check *check, const struct need *need)
 {
     const char *name = check_expand(check, need->workflow, need->name);
+    if (check->is_glance && check->root->file_count && need->type != NEED_UNSUPPORTED)
+        return;
     if (need->type == NEED_UNSUPPORTED)
         problems_add(check->problems, need->is_optional ? ERROR_WARNING : ERROR_UNSUPPORTED,
                      need->pos, "%s", need->name);
@@ -317,10 +320,12 @@ static bool workflow_needs_no_trust(const struct workflow *workflow)
     return is_harmless;
 }
 
-void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems)
+static void check_workflow(const struct workflow *workflow, bool is_trusted, bool is_glance,
+                           struct problems *problems)
 {
     struct check check = { .root = workflow,
                            .is_trusted = is_trusted,
+                           .is_glance = is_glance,
                            .environment = environment_new(workflow, (const char *const *)environ),
                            .problems = problems };
     struct need_list needs = { .arena = &check.arena };
@@ -332,11 +337,11 @@ void readiness_check(const struct workflow *workflow, bool is_trusted, struct pr
     VECTOR_EACH (need, &needs)
         if (!need->is_optional || need->type == NEED_UNSUPPORTED)
             check_need(&check, need);
-    for (size_t i = 0; i < workflow->all_count; i++)
+    for (size_t i = 0; i < workflow->all_count && !is_glance; i++)
         check_launchers(&check, workflow->all[i]);
     MAP_EACH (entry, &check.import_groups)
         check_imports(&check, map_value(entry));
-    if (is_trusted || workflow_needs_no_trust(workflow))
+    if (!is_glance && (is_trusted || workflow_needs_no_trust(workflow)))
         for (size_t i = 0; i < workflow->all_count; i++)
             check_probes(&check, workflow->all[i]);
 
@@ -346,4 +351,14 @@ void readiness_check(const struct workflow *workflow, bool is_trusted, struct pr
     VECTOR_FREE(&needs);
     environment_free(check.environment);
     arena_clear(&check.arena);
+}
+
+void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems)
+{
+    check_workflow(workflow, is_trusted, false, problems);
+}
+
+void readiness_glance(const struct workflow *workflow, struct problems *problems)
+{
+    check_workflow(workflow, false, true, problems);
 }

@@ -21,6 +21,7 @@ struct layout_options {
     enum layout_direction direction;
     enum layout_zoom zoom;
     enum glyph_set glyphs;
+    bool shows_details;          /* Boxes want room for a node_look's detail. */
     int view_width, view_height; /* What to fit, by turning or wrapping; 0: 80 by 24. */
     /* The layout before an edit, or NULL. Nodes keep their order, matched by id, and a fitting
      * direction is kept unless the other one has become much better. */

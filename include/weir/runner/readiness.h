@@ -14,5 +14,8 @@ bool readiness_environment_grants_trust(void);
 /* Adds every missing variable, program and file. Only if is_trusted does it also import each
  * callable and probe services, which can block for seconds. Lack of trust is no problem here. */
 void readiness_check(const struct workflow *workflow, bool is_trusted, struct problems *problems);
+/* The part of that which starts nothing and is quick enough for every edit. Of a workflow that
+ * carries its files, it looks at the variables only. */
+void readiness_glance(const struct workflow *workflow, struct problems *problems);
 /* An import's exception, a service's reply or a refused input may quote a secret. */
 void readiness_hide_secrets(const struct workflow *workflow, struct problems *problems);

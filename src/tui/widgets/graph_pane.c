@@ -63,6 +63,7 @@ static void pane_lay_out(struct graph_pane *pane, bool stays_calm)
     struct layout *previous = pane->layout;
     struct layout_options options = { .direction = pane->direction,
                                       .zoom = pane->zoom,
+                                      .shows_details = pane->shows_details,
                                       .glyphs = app_glyphs(pane->app),
                                       .view_width = MAX_OF(pane->rect.width - MARGIN_COLUMNS, 0),
                                       .view_height = MAX_OF(pane->rect.height - MARGIN_ROWS, 0),

@@ -12,6 +12,7 @@ struct graph_pane {
     void (*selection_changed)(void *context); /* Optional; gets the painter's context. */
     bool allows_no_selection; /* It starts with none, and a click on the ground clears it. */
 
+    bool shows_details;  /* As in layout_options. */
     size_t resting_node; /* Kept in view without a selection, and picked by the first arrow. */
 
     /* For the owner to read. */

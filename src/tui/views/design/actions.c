@@ -257,6 +257,7 @@ static void say_no_problems(void *design)
 
 static void show_problems(void *design)
 {
+    design_look_again(design);
     (has_problems(design) ? list_problems : say_no_problems)(design);
 }
 

@@ -70,6 +70,8 @@ extern const struct action_group seek_actions, form_actions, run_dialog_actions;
 const struct workflow *design_workflow(const struct design *design);
 /* Call after anything that touched the document: the pointers it gave out are gone. */
 void design_refresh(struct design *design);
+/* Finds out anew what the machine lacks, which changes without an edit. */
+void design_look_again(struct design *design);
 /* Ends the edit group that the caller began; if error is filled, takes it back and reports it. */
 bool design_commit(struct design *design, struct error *error);
 void design_select(struct design *design, const char *node_id);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "weir/runner/readiness.h"
+
 /* Problems come sorted, so one pass over the text places them all. */
 struct text_cursor {
     const struct buffer *text;
@@ -75,14 +77,12 @@ static void problem_find_subgraph(struct mapped_problem *problem, const struct w
     }
 }
 
-void problem_map_build(struct problem_map *map, const struct document *document)
+static void problems_place(struct problem_map *map, const struct document *document,
+                           const struct problems *problems)
 {
     const struct workflow *workflow = document_workflow(document);
-    problem_map_free(map);
-    map->node_severities = NEW_ARRAY(uint8_t, workflow->node_count + 1);
-    map->edge_severities = NEW_ARRAY(uint8_t, workflow->edge_count + 1);
     struct text_cursor cursor = { .text = document_text(document) };
-    VECTOR_EACH (error, document_problems(document)) {
+    VECTOR_EACH (error, problems) {
         struct mapped_problem problem = { error, OWNER_WORKFLOW, 0, SIZE_MAX };
         if (workflow->node_count && !text_equal(error->pos.file, workflow->source->pos.file)) {
             problem_find_subgraph(&problem, workflow);
@@ -99,8 +99,32 @@ void problem_map_build(struct problem_map *map, const struct document *document)
     }
 }
 
+static void find_lacking(struct problem_map *map, const struct workflow *root)
+{
+    readiness_glance(root, &map->lacking);
+    if (map->lacking.count)
+        readiness_hide_secrets(root, &map->lacking);
+    problems_sort(&map->lacking);
+    map->is_unready = problems_error_count(&map->lacking);
+    VECTOR_EACH (problem, &map->lacking)
+        problem->code = ERROR_WARNING;
+}
+
+void problem_map_build(struct problem_map *map, const struct document *document)
+{
+    const struct workflow *workflow = document_workflow(document);
+    problem_map_free(map);
+    map->node_severities = NEW_ARRAY(uint8_t, workflow->node_count + 1);
+    map->edge_severities = NEW_ARRAY(uint8_t, workflow->edge_count + 1);
+    problems_place(map, document, document_problems(document));
+    if (workflow->node_count)
+        find_lacking(map, document_root(document));
+    problems_place(map, document, &map->lacking);
+}
+
 void problem_map_free(struct problem_map *map)
 {
+    problems_free(&map->lacking);
     VECTOR_FREE(map);
     free(map->node_severities);
     free(map->edge_severities);

@@ -16,6 +16,8 @@ enum severity { SEVERITY_NONE, SEVERITY_WARNING, SEVERITY_ERROR };
 struct problem_map {
     VECTOR_OF(struct mapped_problem);
     size_t error_count;
+    struct problems lacking; /* What this machine lacks to run it. They count as warnings. */
+    bool is_unready;         /* One of those would refuse a run. */
     uint8_t *node_severities, *edge_severities; /* The worst of each, by index. */
 };
 

@@ -510,6 +510,7 @@ static void dialog_check(struct run_dialog *dialog)
 
 void design_ask_run(void *design)
 {
+    design_look_again(design);
     dialog_check(dialog_open(design, NULL, NULL, NULL));
 }
 

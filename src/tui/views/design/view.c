@@ -27,6 +27,11 @@ void design_refresh(struct design *design)
     app_redraw(design->app);
 }
 
+void design_look_again(struct design *design)
+{
+    problem_map_build(&design->problems, design->document);
+}
+
 bool design_commit(struct design *design, struct error *error)
 {
     bool ok = !error->code;
@@ -186,6 +191,8 @@ static void design_describe(void *self, struct header *header)
     if (errors)
         buffer_format(&status->text, "%s %zu problem%s", glyph_text(glyphs, GLYPH_CROSS), errors,
                       errors == 1 ? "" : "s");
+    else if (design->problems.is_unready)
+        buffer_add_text(&status->text, "! not ready");
     else if (warnings)
         buffer_format(&status->text, "! %zu warning%s", warnings, warnings == 1 ? "" : "s");
     else
@@ -215,6 +222,8 @@ static void design_set_shown(void *self, bool is_shown)
     last_run_rest(&design->last_run);
     if (is_shown && !design->has_opened)
         design_open_untitled(design);
+    else if (is_shown)
+        design_look_again(design);
     design_schedule_chores(design);
 }
 

@@ -345,7 +345,7 @@ static void *create(struct app *app)
     screen->above_pane.is_across = true;
     screen->graph.painter = (struct painter){ run_node_look, run_edge_look, screen };
     screen->graph.selection_changed = on_selection_changed;
-    screen->graph.allows_no_selection = true;
+    screen->graph.allows_no_selection = screen->graph.shows_details = true;
     graph_pane_init(&screen->graph, app);
     return screen;
 }
