@@ -22,8 +22,9 @@ class Terminal:
     def __init__(self, bench: Bench, *arguments: str) -> None:
         self.fd, inner = pty.openpty()
         fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("HHHH", ROWS, COLUMNS, 0, 0))
-        self.process = subprocess.Popen([WEIR, *arguments], cwd=bench.folder, stdin=inner,
-                                        stdout=inner, env={**bench.env, "TERM": "xterm-256color"})
+        self.process = subprocess.Popen([WEIR, *arguments], cwd=bench.folder,
+                                        env={**bench.env, "TERM": "xterm-256color"},
+                                        preexec_fn=lambda: os.login_tty(inner))
         os.close(inner)
 
     def __enter__(self) -> "Terminal":
@@ -42,7 +43,8 @@ class Terminal:
         deadline, seen = time.monotonic() + PATIENCE_SECONDS, b""
         while text.encode() not in seen:
             left = deadline - time.monotonic()
-            check(left > 0 and bool(select.select([self.fd], [], [], left)[0]), f"no {text} showed")
+            check(left > 0 and bool(select.select([self.fd], [], [], left)[0]),
+                  f"no {text} showed")
             seen = seen[-100:] + os.read(self.fd, 1 << 16)
 
     def send(self, keys: str, patience: float = 0.25) -> float | None:

@@ -103,10 +103,11 @@ def test_commands_with_all_their_arguments_act_at_once(weir, screen):
 def test_a_whole_session_is_sent_without_waiting(weir, screen):
     ui = screen()
     ui.wait_for("Examples")
-    lines = ["add shell a", "add shell b", "add python c", "add shell join", "when a b output == '7'",
-             "connect a b", "connect a c", "when a c else", "connect b join", "connect c join",
-             "set join join any", "set a run echo 7", "set b run echo via b", "set c code print(1)",
-             "set join run cat", "gate join", "write flow.yaml"]
+    lines = ["add shell a", "add shell b", "add python c", "add shell join",
+             "when a b output == '7'", "connect a b", "connect a c", "when a c else",
+             "connect b join", "connect c join", "set join join any", "set a run echo 7",
+             "set b run echo via b", "set c code print(1)", "set join run cat", "gate join",
+             "write flow.yaml"]
     ui.type("".join(f":{line}\r" for line in lines) + ":run\r\r:export\r")
     wait_until((weir.folder / "flow.bundle.json").exists)
     assert yaml.safe_load(weir.read("flow.yaml"))["edges"] == [
