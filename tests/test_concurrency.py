@@ -1,5 +1,6 @@
 """Many runs and many clients at once."""
 
+import json
 import os
 import signal
 from collections import Counter
@@ -87,3 +88,29 @@ def test_a_cancel_and_an_approval_at_once_leave_a_true_record(weir):
         report = weir.json("wait", run, exits=4)
         assert (report["decisions"][0]["outcome"] == "approved") == (approval == 0)
         assert approval == 0 or not weir.read("ran")
+
+
+def test_a_reader_stuck_at_a_pager_does_not_make_the_store_grow(weir):
+    run = weir.run("""
+        nodes:
+          - {id: a, type: literal, each: range(2000) | list, config: {content: "{{ item }}"}}
+          - {id: gate, type: passthrough, gate: true}
+          - {id: b, type: literal, each: range(5000) | list, config: {content: x}}
+          - {id: end, type: passthrough, gate: true}
+        edges: [{from: a, to: gate}, {from: gate, to: b}, {from: b, to: end}]
+        """, "-q", exits=3)["id"]
+    with weir.spawn("items", run, "a", "--json") as reader:
+        start = reader.stdout.read(1)
+        weir("approve", run)
+        weir("wait", run, exits=3)
+        assert (weir.home / "runs" / run / "run.db-wal").stat().st_size < 16_000_000
+        assert [row["data"] for row in json.loads(start + reader.stdout.read())] == [*range(2000)]
+
+
+def test_include_never_reaches_into_a_home_that_lies_in_the_project(weir):
+    weir.env["WEIR_HOME"] = weir.folder / "state"
+    run = weir.run("""
+        include: ["**"]
+        nodes: [{id: a, type: shell, config: {run: ls $WEIR_WORKSPACE}}]
+        """)
+    assert run["output"] == "flow.yaml\n"

@@ -67,3 +67,10 @@ def test_one_damaged_file(weir, name, harm):
         if prompt["run"] == sound:
             weir("approve", sound, "--prompt", prompt["id"])
     assert weir("wait", sound).stdout == "60000\n"
+
+
+def test_a_run_whose_large_output_was_deleted_can_still_be_reported(weir):
+    run = weir.run(FLOW, "-q", exits=3)["id"]
+    remove(largest(weir, run, "payloads/*"))
+    large = weir.json("status", run)["nodes"]["large"]
+    assert large["output"] is None and "No such file" in large["output_error"]

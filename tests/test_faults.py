@@ -299,3 +299,13 @@ def test_a_decision_is_refused_once_a_cancel_is_stored(weir, faults):
     weir("cancel", run, exits=-9)
     assert "being cancelled" in weir("approve", run, exits=2).stderr
     assert weir.json("cancel", run)["decisions"][0]["outcome"] == "withdrawn"
+
+
+def test_on_a_full_disk_cancel_still_ends_the_steps(weir, faults):
+    run = start_detached(weir, f"nodes: [{{id: a, type: shell, config: {{run: '{HOLD}'}}}}]")
+    await_file(weir, "held")
+    faults.arm(Fault.FILL_DISK, only="client write")
+    assert "interrupted instead" in weir("cancel", run, exits=2).stderr
+    wait_until(lambda: not weir.steps())
+    faults.disarm()
+    assert weir.json("cancel", run)["status"] == "cancelled"

@@ -174,8 +174,16 @@ static bool view_require_unfinished(struct run_view *view, struct error *error)
 
 bool run_cancel(struct run_view *view, struct error *error)
 {
-    return view_require_unfinished(view, error) &&
-           view_request(view, (struct request){ .type = REQUEST_CANCEL }, error);
+    struct error cause = { 0 };
+    bool ok = view_require_unfinished(view, &cause) &&
+              view_request(view, (struct request){ .type = REQUEST_CANCEL }, &cause);
+    /* One of its steps may be what is filling the disk. */
+    bool is_halted = cause.code == ERROR_DISK && store_halt(view->source->store);
+    if (!ok)
+        error_set(error, cause.code, "%s%s", cause.message,
+                  is_halted ? "; the run is being interrupted instead, which ends its steps" : "");
+    error_clear(&cause);
+    return ok;
 }
 
 bool run_pause(struct run_view *view, struct error *error)

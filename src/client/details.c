@@ -84,51 +84,48 @@ bool visit_details_read(const struct run_view *view, const struct visit_view *vi
     return ok;
 }
 
-struct item_reader {
+/* Rows are handed on only once the store has let go of them. Their reader may be stuck at a pager,
+ * and the store's WAL grows for as long as a query is open. */
+struct item_batch {
+    struct item_row rows[64];
+    size_t count;
+    struct arena arena;
     bool is_abandoned;
-    bool (*visit)(void *context, struct item_row *row);
-    void *context;
-    const struct store *values_from; /* NULL if they are not wanted. */
-    struct item_cursor cursor;
-    struct error *error;
 };
 
-static bool reader_take_item(void *context, struct item_row *stored)
+static bool batch_take_item(void *context, struct item_row *stored)
 {
-    struct item_reader *reader = context;
-    struct arena arena = { 0 };
+    struct item_batch *batch = context;
     struct item_row row = *stored;
-    if (row.status == NODE_RUNNING && reader->is_abandoned)
+    if (row.status == NODE_RUNNING && batch->is_abandoned)
         row.status = NODE_UNKNOWN;
-    row.label = shown_text(&arena, stored->label);
-    row.error = shown_text(&arena, stored->error);
+    row.key = arena_text(&batch->arena, stored->key);
+    row.label = shown_text(&batch->arena, stored->label);
+    row.error = shown_text(&batch->arena, stored->error);
     row.output = shown_payload(stored->output);
     row.data = mask_show_json(stored->data);
-    /* The units of a dynamic edge have no label, and no file of items. */
-    if (reader->values_from && row.label) {
-        struct json *value = item_cursor_read(&reader->cursor, reader->values_from, row.visit,
-                                              row.item, reader->error);
-        row.value = shown_json(&arena, value);
-        json_free(value);
-    }
-    bool goes_on = reader->visit(reader->context, &row);
-    payload_release(row.output);
-    json_free(row.data);
-    arena_clear(&arena);
-    return goes_on;
+    batch->rows[batch->count++] = row;
+    return batch->count < COUNT_OF(batch->rows);
 }
 
 bool run_view_read_items(const struct run_view *view, const struct item_query *query,
                          bool (*visit)(void *context, struct item_row *row), void *context,
                          struct error *error)
 {
-    struct item_reader reader = { .is_abandoned = view->source->is_abandoned,
-                                  .visit = visit,
-                                  .context = context,
-                                  .values_from = query->with_values ? view->source->store : NULL,
-                                  .error = error };
-    bool ok = store_read_items(view->source->store, query, reader_take_item, &reader, error);
-    item_cursor_close(&reader.cursor);
+    struct item_query rest = *query;
+    bool ok = true;
+    for (bool goes_on = true; goes_on;) {
+        struct item_batch batch = { .is_abandoned = view->source->is_abandoned };
+        ok = goes_on = store_read_items(view->source->store, &rest, batch_take_item, &batch, error);
+        for (struct item_row *row = batch.rows; row < batch.rows + batch.count; row++) {
+            rest.first_item = row->item + 1;
+            goes_on = goes_on && visit(context, row);
+            payload_release(row->output);
+            json_free(row->data);
+        }
+        goes_on = goes_on && batch.count == COUNT_OF(batch.rows);
+        arena_clear(&batch.arena);
+    }
     return ok;
 }
 

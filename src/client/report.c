@@ -89,8 +89,8 @@ static bool report_file(const struct run_view *view, struct json *report, const 
     return ok;
 }
 
-static bool report_output(const struct run_view *view, struct json *report, struct payload *output,
-                          struct error *error)
+static bool report_stored_output(const struct run_view *view, struct json *report,
+                                 struct payload *output, struct error *error)
 {
     if (!output || payload_size(output) <= LARGEST_WHOLE_OUTPUT) {
         size_t size = 0;
@@ -108,6 +108,15 @@ static bool report_output(const struct run_view *view, struct json *report, stru
                            error);
     json_set_text(report, "output_file", payload_path(output));
     return true;
+}
+
+/* A file that someone has deleted to make room must not hide the rest of the run. */
+static void report_output(const struct run_view *view, struct json *report, struct payload *output)
+{
+    struct error error = { 0 };
+    if (!report_stored_output(view, report, output, &error))
+        json_set_text(report, "output_error", error.message);
+    error_clear(&error);
 }
 
 /* Takes data over. name tells this result from the run's others. */
@@ -157,8 +166,8 @@ static bool report_node(const struct run_view *view, const struct node_view *nod
     snprintf(name, sizeof name, "%" PRId64, result.sequence);
     json_set_text(report, "status", visit_status_name(node->last, node->status));
     json_set_integer(report, "visits", node->visits);
-    ok = ok && report_output(view, report, output, error) &&
-         report_data(view, report, shown_data(&result), name, error);
+    report_output(view, report, output);
+    ok = ok && report_data(view, report, shown_data(&result), name, error);
     json_set(report, "exit_code", report_exit_code(visit ? visit->exit_code : NO_EXIT_CODE));
     json_set_text(report, "error", visit ? visit->error : NULL);
     json_set_integer(report, "duration_ms", node->busy_ms);
@@ -181,7 +190,8 @@ static struct json *report_finish(struct json *report, bool ok)
 struct json *run_report(const struct run_view *view, struct error *error)
 {
     struct json *report = report_header(&view->header);
-    bool ok = report_output(view, report, view->output, error);
+    bool ok = true;
+    report_output(view, report, view->output);
     json_set_text(report, "error", view->error);
     json_set(report, "inputs", json_copy(view->inputs));
     json_set(report, "state", json_copy(view->state));
@@ -211,8 +221,8 @@ struct json *report_item(const struct run_view *view, const struct item_row *row
     json_set_text(report, "status",
                   visit_status_name(run_view_visit(view, row->visit), row->status));
     json_set_integer(report, "attempts", row->attempt);
-    bool ok = report_output(view, report, row->output, error);
-    ok &= report_data(view, report, data, name, error);
+    report_output(view, report, row->output);
+    bool ok = report_data(view, report, data, name, error);
     json_set(report, "exit_code", report_exit_code(row->exit_code));
     json_set_text(report, "error", row->error);
     return report_finish(report, ok);

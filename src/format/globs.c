@@ -8,9 +8,11 @@
 #include "carried.h"
 #include "weir/format/bundle.h"
 #include "weir/os/files.h"
+#include "weir/os/user.h"
 
 struct search {
     const char *folder;
+    char *weir_home; /* Never entered: merely reading a run's database would drop its locks. */
     struct text_list names; /* Of the pattern. */
     struct map seen;        /* So that several ** cost no more than one each. */
     struct text_list *paths;
@@ -74,7 +76,7 @@ static void match_from(struct search *search, const char *relative, size_t index
     if (is_seen)
         return;
     char *path = path_join(search->folder, relative);
-    if (!*relative || is_real_folder(path))
+    if (!*relative || (is_real_folder(path) && !text_equal(path, search->weir_home)))
         match_in_folder(search, path, relative, index);
     else if (index == search->names.count && file_can_be_carried(search->folder, relative))
         text_list_add(search->paths, relative);
@@ -83,7 +85,7 @@ static void match_from(struct search *search, const char *relative, size_t index
 
 void glob_list_files(const char *folder, const char *pattern, struct text_list *paths)
 {
-    struct search search = { .folder = folder, .paths = paths };
+    struct search search = { .folder = folder, .weir_home = user_weir_home(), .paths = paths };
     struct text_list names = { 0 };
     text_list_split(&names, pattern, '/');
     VECTOR_EACH (name, &names)
@@ -94,6 +96,7 @@ void glob_list_files(const char *folder, const char *pattern, struct text_list *
     text_list_free(&names);
     text_list_free(&search.names);
     map_free(&search.seen, NULL);
+    free(search.weir_home);
 }
 
 void include_list_files(const struct workflow *workflow, struct text_list *paths)

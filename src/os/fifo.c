@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,11 +41,13 @@ int door_open(const char *path, struct error *error)
     return fifo_create(path, O_RDWR, error);
 }
 
-void door_drain(int fd)
+bool door_drain(int fd)
 {
     char knocks[256];
-    while (read(fd, knocks, sizeof knocks) > 0)
-        continue;
+    bool has_bang = false;
+    for (ssize_t size; (size = read(fd, knocks, sizeof knocks)) > 0;)
+        has_bang |= memchr(knocks, KNOCK_BANG, (size_t)size) != NULL;
+    return has_bang;
 }
 
 /* The writing end opens only while there is a reader, and reports an error once there is none. */
@@ -53,14 +56,14 @@ int door_watch_owner(const char *path)
     return fifo_open(path, O_WRONLY);
 }
 
-bool door_knock(const char *path)
+bool door_knock(const char *path, enum knock knock)
 {
     int fd = door_watch_owner(path);
     if (fd < 0)
         return false;
     struct sigaction earlier;
     sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = SIG_IGN }, &earlier);
-    bool was_heard = write(fd, "!", 1) == 1 || errno == EAGAIN;
+    bool was_heard = write(fd, &(char){ (char)knock }, 1) == 1 || errno == EAGAIN;
     sigaction(SIGPIPE, &earlier, NULL);
     close(fd);
     return was_heard;

@@ -33,3 +33,13 @@ char *user_folder(const char *variable, const char *fallback, const char *name)
         return path_join(base, name);
     return text_format("%s/%s/%s", user_home(), fallback, name);
 }
+
+char *user_weir_home(void)
+{
+    const char *chosen = getenv("WEIR_HOME");
+    char *home = chosen && *chosen ? text_copy(chosen)
+                                   : user_folder("XDG_STATE_HOME", ".local/state", "weir");
+    char *real = path_resolve(home);
+    free(home);
+    return real;
+}

@@ -295,7 +295,11 @@ static void executor_act(struct executor *executor)
 static void executor_on_wake(void *context, unsigned events UNUSED)
 {
     struct executor *executor = context;
-    store_drain_wake(executor->store);
+    if (store_drain_wake(executor->store)) {
+        struct error error = { 0 };
+        error_set(&error, ERROR_DISK, "it was cancelled, and the disk could not record that");
+        executor_abandon(executor, &error);
+    }
     executor->is_woken = true;
 }
 

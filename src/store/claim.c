@@ -112,12 +112,17 @@ int store_wake_fd(const struct store *store)
     return store->door_fd;
 }
 
-void store_drain_wake(struct store *store)
+bool store_drain_wake(struct store *store)
 {
-    door_drain(store->door_fd);
+    return door_drain(store->door_fd);
 }
 
 bool store_wake(const struct store *store)
 {
-    return door_knock(store->door_path);
+    return door_knock(store->door_path, KNOCK_PLAIN);
+}
+
+bool store_halt(const struct store *store)
+{
+    return door_knock(store->door_path, KNOCK_BANG);
 }

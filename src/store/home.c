@@ -14,12 +14,7 @@ enum { ID_DIGIT_COUNT = 8 };
 
 char *home_path(const char *name)
 {
-    const char *chosen = getenv("WEIR_HOME");
-    char *home = chosen && *chosen ? text_copy(chosen)
-                                   : user_folder("XDG_STATE_HOME", ".local/state", "weir");
-    char *absolute = path_resolve(home);
-    char *path = path_join(absolute, name);
-    free(absolute);
+    char *home = user_weir_home(), *path = path_join(home, name);
     free(home);
     return path;
 }

@@ -111,8 +111,8 @@ bool store_request(struct store *store, const struct request *request, struct er
     struct error cause = { 0 };
     bool is_synced = store_sync(store, &cause);
     if (!is_synced)
-        error_set(error, cause.code, "this is recorded and stands, but may not be on the disk: %s",
-                  cause.message);
+        error_set(error, ERROR_SYSTEM,
+                  "this is recorded and stands, but may not be on the disk: %s", cause.message);
     error_clear(&cause);
     return is_synced;
 }

@@ -4,12 +4,15 @@
 
 #include "weir/base/error.h"
 
+enum knock { KNOCK_PLAIN = '!', KNOCK_BANG = '#' };
+
 /* A door has one owner, whom others can wake and whose going they can see. Its descriptor is
  * readable from a knock until it is drained. */
 int door_open(const char *path, struct error *error);
-void door_drain(int fd);
+/* Whether any of the knocks was a bang. */
+bool door_drain(int fd);
 /* Both are false if the door has no owner. */
-bool door_knock(const char *path);
+bool door_knock(const char *path, enum knock knock);
 bool door_has_owner(const char *path);
 /* A descriptor that becomes ready once the owner has closed the door or died; -1 if it has none. */
 int door_watch_owner(const char *path);

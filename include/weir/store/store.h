@@ -55,9 +55,12 @@ bool store_has_executor(const struct store *store);
 void store_tidy_abandoned(struct store *store, void (*tidy)(const struct store *store));
 /* While claimed: becomes readable after store_wake, until store_drain_wake. */
 int store_wake_fd(const struct store *store);
-void store_drain_wake(struct store *store);
+/* Whether it was by store_halt. */
+bool store_drain_wake(struct store *store);
 /* False if there is no executor to wake. */
 bool store_wake(const struct store *store);
+/* The same, and asks the executor to give up at once, for when no request can be stored. */
+bool store_halt(const struct store *store);
 
 /* Opens a transaction now, so that no request can arrive until the commit. */
 void store_begin(struct store *store);
