@@ -65,10 +65,12 @@ class Ordeal:
             assert not self.ledger(), self.describe()
 
     def decide(self, prompt):
+        """The text of a prompt is the command that its user gives."""
         assert prompt["id"] not in self.acknowledged, self.describe()
         verb, *text = prompt["text"].split()
         self.note(f"!{verb} {prompt['node'].rpartition('/')[2]} {prompt['id']}")
-        if self.command(verb, self.run, "--prompt", prompt["id"], *text).returncode == 0:
+        choice = [] if verb == "cancel" else ["--prompt", prompt["id"], *text]
+        if self.command(verb, self.run, *choice).returncode == 0:
             self.acknowledged.add(prompt["id"])
         else:
             self.require_excuse()
