@@ -7,9 +7,6 @@
 #include "confine.h"
 #include "weir/os/clock.h"
 
-/* The kernel kills by its own count of ticks, which may run a little ahead of what it reports. */
-enum { CPU_SLACK_MS = 50 };
-
 struct local_work {
     struct stage stage;
     struct process *process;
@@ -99,14 +96,15 @@ static struct json *result_of_exit(const struct local_work *work, const struct p
         json_set_integer(result, "cpu_time", exit->cpu_ms);
         json_set_integer(result, "memory", exit->peak_bytes);
     }
-    int64_t slack_ms = exit->code == 128 + SIGKILL ? CPU_SLACK_MS : 0;
+    /* The kernel signals by its own count of ticks, which may run ahead of what it reports. */
+    bool is_out_of_time = exit->code == 128 + SIGXCPU || exit->cpu_ms > work->stage.limits.cpu_ms;
     if (work->overflowed_stream == STDOUT_FILENO)
         result_mark_killed(result, "OL", "stdout length exceeded");
     else if (work->overflowed_stream == STDERR_FILENO)
         result_mark_killed(result, "EL", "stderr length exceeded");
     else if (exit->timed_out)
         result_mark_killed(result, "TO", "Time limit exceeded (wall clock)");
-    else if (exit->cpu_ms + slack_ms > work->stage.limits.cpu_ms)
+    else if (is_out_of_time)
         result_mark_killed(result, "TO", "Time limit exceeded");
     else if (exit->code)
         result_mark_failed(result, work, exit);
