@@ -95,3 +95,15 @@ def test_a_local_server_gets_its_environment_and_is_started_again_after_a_crash(
 @pytest.mark.parametrize("server", ["json"], indirect=True)
 def test_a_refused_handshake_is_named(weir, server):
     assert "HTTP 401" in weir.run(flow(call({"server": server["server"]}, "a", "count")))["output"]
+
+
+def test_a_server_that_refuses_the_handshake_is_spoken_to_without_one(weir):
+    program = str(ROOT / "tests/mcp_peer/stateless.js")
+    with subprocess.Popen(["node", program, "http"], stdout=subprocess.PIPE, text=True) as peer:
+        try:
+            nodes = weir.run(flow(
+                call({"command": "node", "args": [program, "stdio"]}, "local", "greet"),
+                call({"server": peer.stdout.readline().strip()}, "remote", "greet")))["nodes"]
+        finally:
+            peer.kill()
+    assert [nodes[name]["output"] for name in nodes] == ["hello", "hello"]

@@ -118,3 +118,14 @@ def test_a_call_cannot_grant_trust_or_skip_an_input(weir):
     failed, text = call(weir, "ship_it", flow, trust=True)
     assert failed and "weir trust" in text and "version" in text
     assert "[]" in weir("runs", "--json").stdout
+
+
+def test_a_client_needs_no_handshake(weir):
+    done = subprocess.run(
+        ["node", ROOT / "tests/mcp_peer/stateless.js", "client", weir.binary, "mcp"],
+        env=weir.environment({"SANDBOX_RUN_TIMEOUT": 30000}), capture_output=True, text=True,
+        timeout=60)
+    assert '"stdout": "42' in done.stdout, done.stderr
+    meta = {"io.modelcontextprotocol/protocolVersion": "2099-01-01"}
+    [reply] = exchange(weir, {"id": 1, "method": "tools/list", "params": {"_meta": meta}})
+    assert reply["error"]["code"] == -32022 and "2026-07-28" in reply["error"]["data"]["supported"]

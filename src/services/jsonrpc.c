@@ -2,10 +2,20 @@
 
 #include <string.h>
 
+#include "config.h"
+
 #define LINE_LIMIT (64 * MEGABYTE)
 
 const char *const mcp_protocol_versions[] = { "2025-11-25", "2025-06-18", "2025-03-26",
                                               "2024-11-05", NULL };
+
+struct json *mcp_new_identity(void)
+{
+    struct json *identity = json_new_object();
+    json_set_text(identity, "name", PACKAGE_NAME);
+    json_set_text(identity, "version", PACKAGE_VERSION);
+    return identity;
+}
 
 enum jsonrpc_type jsonrpc_type_of(const struct json *message)
 {

@@ -9,12 +9,18 @@ enum jsonrpc_code {
     JSONRPC_METHOD_NOT_FOUND = -32601,
     JSONRPC_INVALID_PARAMS = -32602,
     JSONRPC_INTERNAL_ERROR = -32603,
+    MCP_UNSUPPORTED_VERSION = -32022,
 };
 
 enum jsonrpc_type { JSONRPC_INVALID, JSONRPC_REQUEST, JSONRPC_NOTIFICATION, JSONRPC_RESPONSE };
 
-/* The MCP revisions that weir speaks, newest first and NULL-ended. */
+/* The MCP revisions with a handshake that weir speaks, newest first and NULL-ended. */
 extern const char *const mcp_protocol_versions[];
+/* The revision without one, in which each request says who asks, under these keys of its _meta. */
+#define MCP_STATELESS_VERSION "2026-07-28"
+#define MCP_META(name) "io.modelcontextprotocol/" name
+/* weir's name and version, as either end gives them. */
+struct json *mcp_new_identity(void);
 
 /* NULL is invalid. */
 enum jsonrpc_type jsonrpc_type_of(const struct json *message);

@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "config.h"
 #include "weir/os/files.h"
 #include "weir/services/jsonrpc.h"
 
@@ -27,6 +26,33 @@ static void send_message(struct json *message)
     json_free(message);
 }
 
+/* NULL for a request that follows a handshake. */
+static const char *request_version(const struct json *request)
+{
+    return json_get_text(json_get_path(request, "params._meta"), MCP_META("protocolVersion"));
+}
+
+/* Takes result over. */
+static void send_result(const struct json *request, struct json *result)
+{
+    if (request_version(request)) {
+        json_set_text(result, "resultType", "complete");
+        json_add(json_add(result, "_meta", json_new_object()), MCP_META("serverInfo"),
+                 mcp_new_identity());
+    }
+    send_message(jsonrpc_new_result(json_get(request, "id"), result));
+}
+
+/* Only the stateless revision asks how long a listing may be kept. */
+static void send_listing(const struct json *request, struct json *result)
+{
+    if (request_version(request)) {
+        json_set_integer(result, "ttlMs", 0);
+        json_set_text(result, "cacheScope", "private");
+    }
+    send_result(request, result);
+}
+
 static void call_free(struct served_call *call)
 {
     struct server *server = call->server;
@@ -45,7 +71,7 @@ static void call_reply_text(struct served_call *call, const char *text, bool is_
     json_set_text(item, "type", "text");
     json_set_text(item, "text", text);
     json_set_boolean(result, "isError", is_error);
-    send_message(jsonrpc_new_result(json_get(call->request, "id"), result));
+    send_result(call->request, result);
     call_free(call);
 }
 
@@ -88,16 +114,41 @@ struct json *listing_add_property(struct json *listing, const char *name, const 
     return property;
 }
 
-static struct json *describe_server(const struct json *params)
+/* Takes versions over. */
+static struct json *describe_server(const char *key, struct json *versions)
+{
+    struct json *result = json_new_object();
+    json_add(result, key, versions);
+    json_add(json_add(result, "capabilities", json_new_object()), "tools", json_new_object());
+    return result;
+}
+
+static struct json *describe_handshake(const struct json *params)
 {
     int known = text_index_in(json_get_text(params, "protocolVersion"), mcp_protocol_versions);
-    struct json *result = json_new_object();
-    json_set_text(result, "protocolVersion", mcp_protocol_versions[MAX_OF(known, 0)]);
-    json_add(json_add(result, "capabilities", json_new_object()), "tools", json_new_object());
-    struct json *about = json_add(result, "serverInfo", json_new_object());
-    json_set_text(about, "name", PACKAGE_NAME);
-    json_set_text(about, "version", PACKAGE_VERSION);
+    struct json *result =
+        describe_server("protocolVersion", json_new_text(mcp_protocol_versions[MAX_OF(known, 0)]));
+    json_add(result, "serverInfo", mcp_new_identity());
     return result;
+}
+
+static struct json *list_versions(void)
+{
+    struct json *versions = json_new_array();
+    json_append(versions, json_new_text(MCP_STATELESS_VERSION));
+    for (const char *const *version = mcp_protocol_versions; *version; version++)
+        json_append(versions, json_new_text(*version));
+    return versions;
+}
+
+static void refuse_version(const struct json *request)
+{
+    struct json *refusal = jsonrpc_new_error(json_get(request, "id"), MCP_UNSUPPORTED_VERSION,
+                                             "Unsupported protocol version");
+    struct json *data = json_add(json_get(refusal, "error"), "data", json_new_object());
+    json_add(data, "supported", list_versions());
+    json_set_text(data, "requested", request_version(request));
+    send_message(refusal);
 }
 
 static struct json *list_tools(const struct server *server)
@@ -134,12 +185,17 @@ static void take_request(struct server *server, const struct json *request)
 {
     const char *method = json_get_text(request, "method");
     const struct json *id = json_get(request, "id");
-    if (text_equal(method, "initialize"))
-        send_message(jsonrpc_new_result(id, describe_server(json_get(request, "params"))));
+    const char *version = request_version(request);
+    if (version && !text_equal(version, MCP_STATELESS_VERSION))
+        refuse_version(request);
+    else if (text_equal(method, "initialize"))
+        send_result(request, describe_handshake(json_get(request, "params")));
+    else if (text_equal(method, "server/discover"))
+        send_listing(request, describe_server("supportedVersions", list_versions()));
     else if (text_equal(method, "ping"))
-        send_message(jsonrpc_new_result(id, json_new_object()));
+        send_result(request, json_new_object());
     else if (text_equal(method, "tools/list"))
-        send_message(jsonrpc_new_result(id, list_tools(server)));
+        send_listing(request, list_tools(server));
     else if (text_equal(method, "tools/call"))
         start_call(server, request);
     else

@@ -2,7 +2,6 @@
  * caller never runs inside a transport. */
 #include "session.h"
 
-#include "config.h"
 #include "weir/base/duration.h"
 
 enum { HANDSHAKE_TIMEOUT_MS = 120000, NOTICE_TIMEOUT_MS = 10000, MAX_TOOLS = 10000 };
@@ -48,8 +47,20 @@ void call_fail(struct mcp_call *call, enum error_code code, const char *why)
     call_succeed(call, NULL);
 }
 
+bool session_is_stateless(const struct mcp_client *client)
+{
+    return text_equal(client->version, MCP_STATELESS_VERSION);
+}
+
 static void call_send(struct mcp_call *call)
 {
+    struct json *params = json_get(call->message, "params");
+    if (params && session_is_stateless(call->client)) {
+        struct json *meta = json_set(params, "_meta", json_new_object());
+        json_set_text(meta, MCP_META("protocolVersion"), MCP_STATELESS_VERSION);
+        json_add(meta, MCP_META("clientCapabilities"), json_new_object());
+        json_add(meta, MCP_META("clientInfo"), mcp_new_identity());
+    }
     call->is_sent = true;
     call->client->transport->send(call->client, call);
 }
@@ -131,10 +142,37 @@ static void session_become_ready(void *context, const struct json *result UNUSED
             call_send(call);
 }
 
+static void session_take_discovery(void *context, const struct json *result,
+                                   const struct error *error)
+{
+    struct mcp_client *client = context;
+    if (result) {
+        session_become_ready(client, result, error);
+        return;
+    }
+    session_break(client, client->refusal);
+    client->transport->close(client);
+}
+
+/* Asking in this order costs the many servers with a handshake nothing. */
+static void session_try_stateless(struct mcp_client *client, const char *refusal)
+{
+    free(client->refusal);
+    client->refusal = text_copy(refusal);
+    client->version = MCP_STATELESS_VERSION;
+    call_send(call_new(client,
+                       jsonrpc_new_request(++client->last_id, "server/discover", json_new_object()),
+                       NOTICE_TIMEOUT_MS, session_take_discovery, client));
+}
+
 static void session_take_greeting(void *context, const struct json *result,
                                   const struct error *error)
 {
     struct mcp_client *client = context;
+    if (error->code == ERROR_INVALID) {
+        session_try_stateless(client, error->message);
+        return;
+    }
     const char *version = json_text(json_get(result, "protocolVersion"), "");
     int known = text_index_in(version, mcp_protocol_versions);
     if (known < 0) {
@@ -158,9 +196,7 @@ static void session_open(struct mcp_client *client)
     struct json *params = json_new_object();
     json_set_text(params, "protocolVersion", mcp_protocol_versions[0]);
     json_set(params, "capabilities", json_new_object());
-    struct json *info = json_set(params, "clientInfo", json_new_object());
-    json_set_text(info, "name", "weir");
-    json_set_text(info, "version", PACKAGE_VERSION);
+    json_set(params, "clientInfo", mcp_new_identity());
     call_send(call_new(client, jsonrpc_new_request(++client->last_id, "initialize", params),
                        HANDSHAKE_TIMEOUT_MS, session_take_greeting, client));
 }
@@ -209,6 +245,8 @@ static void session_take_response(struct mcp_client *client, const struct json *
         if (!result)
             call_fail(call, ERROR_INVALID,
                       json_text(json_get_path(message, "error.message"), "the server refused"));
+        else if (text_equal(json_get_text(result, "resultType"), "input_required"))
+            call_fail(call, ERROR_UNSUPPORTED, "the server asks for input, which weir cannot give");
         else if (call->tools)
             call_take_tools(call, result);
         else
@@ -291,5 +329,6 @@ void mcp_client_free(struct mcp_client *client)
         call_free(TAILQ_FIRST(&client->calls));
     client->transport->close(client);
     json_free(client->address);
+    free(client->refusal);
     free(client);
 }

@@ -39,10 +39,12 @@ struct mcp_client {
     void *connection; /* The transport's. */
     enum { MCP_CLOSED, MCP_OPENING, MCP_READY } state;
     const char *version;
+    char *refusal; /* Of the handshake, while the stateless revision is being tried. */
     int64_t last_id;
     TAILQ_HEAD(, mcp_call) calls;
 };
 
+bool session_is_stateless(const struct mcp_client *client);
 void session_receive(struct mcp_client *client, const struct json *message);
 /* Fails every open call; the next one connects again. */
 void session_break(struct mcp_client *client, const char *why);

@@ -81,7 +81,8 @@ static void exchange_done(void *context, struct http_response *response)
         session_reopen(call->client, call);
     } else if (!http_succeeded(response)) {
         char *why = http_describe_failure(response);
-        call_fail(call, response->error.code ? response->error.code : ERROR_SYSTEM, why);
+        enum error_code code = response->status == 400 ? ERROR_INVALID : ERROR_SYSTEM;
+        call_fail(call, response->error.code ? response->error.code : code, why);
         free(why);
     } else if (!is_request) {
         call_succeed(call, NULL);
@@ -119,6 +120,11 @@ static void streamable_send(struct mcp_client *client, struct mcp_call *call)
     exchange->call = call;
     exchange->messages = json_new_array();
     struct json *headers = session_headers(client);
+    if (session_is_stateless(client)) {
+        json_set_text(headers, "Mcp-Method", json_get_text(call->message, "method"));
+        if (json_get_path(call->message, "params.name"))
+            json_set(headers, "Mcp-Name", json_copy(json_get_path(call->message, "params.name")));
+    }
     struct http_request request = {
         .url = json_get_text(client->address, "url"),
         .headers = headers,

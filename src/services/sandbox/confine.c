@@ -101,7 +101,8 @@ static char *stage_script(const struct stage *stage, const struct sandbox_job *j
     int64_t cpu_seconds = (stage->limits.cpu_ms + 999) / 1000;
     return text_format("exec 6>&2 2>/dev/null; "
                        "{ ulimit -u %" PRId64 " || ulimit -p %" PRId64 "; } && "
-                       "ulimit -t %" PRId64 " && ulimit -St %" PRId64 " && ulimit -c 0 && ulimit -n %d && "
+                       "ulimit -t %" PRId64 " && ulimit -St %" PRId64
+                       " && ulimit -c 0 && ulimit -n %d && "
                        "ulimit -f 131072 && echo >&4 && "
                        "(ulimit -%c %" PRId64 " && exec %s \"$@\" 2>&6 4>&- 5>&- 6>&-)%s; exit",
                        processes, processes, cpu_seconds + 1, cpu_seconds, OPEN_FILES,
