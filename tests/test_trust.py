@@ -16,7 +16,7 @@ def rows(dataset="rows.csv", **config):
 
 @pytest.fixture
 def files(weir):
-    for name in "rows.csv", "../rows.csv", ".private/rows.csv":
+    for name in "rows.csv", "../rows.csv":
         weir.write(name, "code\necho hi\n" if name == "rows.csv" else f"{OUTSIDE}\n1\n")
     weir.write("../inner.yaml", flow(node(OUTSIDE, "passthrough")))
     (weir.folder / "link").symlink_to("..")
@@ -24,14 +24,12 @@ def files(weir):
 
 @pytest.mark.parametrize("only, reason", [
     (node("a", "subgraph", {"path": "link/inner.yaml"}), "outside the workflow's folder"),
-    (node("a", "passthrough", each={"file": ".private/rows.csv"}), "reads .private/rows.csv"),
     (node("a", "passthrough", each={"file": "{{ inputs.data }}"}), "reads {{ inputs.data }}"),
     (rows("link/rows.csv"), "reads link/rows.csv"),
     (rows(output="link/out.csv"), "writes link/out.csv"),
     (rows(output=".git/config.json"), "writes .git/config.json"),
     (rows(output="json.py"), "writes json.py"),
-    (node("a", "literal", {"content": "${PRIVATE}"}), "from your environment: PRIVATE"),
-    (node("a", "passthrough", gate={"message": "${PRIVATE}"}), "from your environment: PRIVATE"),
+    (node("a", "shell", {"run": "true", "env": {"A": "${PRIVATE}"}}), "environment: PRIVATE"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_no_command_reaches_outside_for_an_untrusted_file(weir, files, only, reason):
     weir.env["PRIVATE"] = OUTSIDE
@@ -50,7 +48,7 @@ def test_no_command_reaches_outside_for_an_untrusted_file(weir, files, only, rea
 
 def test_its_own_data_needs_no_trust_even_beside_a_bundle(weir, files):
     weir.write("note.txt", "carried")
-    weir.write(".env", "NAME=result\n")
+    weir.env["NAME"] = "result"
     weir.write("flow.yaml", flow(rows(output="out.csv", name="${NAME}"), include=["note.txt"]))
     weir("export", "flow.yaml", "-o", "flow.weir.json")
     for name in "flow.weir.json", "flow.yaml":

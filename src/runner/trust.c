@@ -52,20 +52,19 @@ static const char *survey_locate(struct survey *survey, const struct need *need)
     return survey_keep(survey, path_resolve(survey_keep(survey, path_join(folder, name))));
 }
 
-/* A workflow may lie in the user's home folder, above their keys, settings and runs. */
-static bool survey_may_read(struct survey *survey, const char *path)
+static bool survey_may_read(const struct survey *survey, const char *path)
 {
-    const char *home = survey->root->home;
-    return path && path_is_inside(home, path) && !strstr(path + strlen(home) - 1, "/.") &&
-           !path_is_inside(survey_keep(survey, home_path("runs")), path);
+    return path && path_is_inside(survey->root->home, path);
 }
 
-/* Any other file might be code that something trusted runs. */
+/* Writing a script, a trusted workflow, a grant or a file such as .bashrc amounts to running code.
+ */
 static bool survey_may_write(struct survey *survey, const char *path)
 {
-    static const char *const endings[] = { ".csv", ".tsv", ".json", ".jsonl", ".ndjson", NULL };
-    return survey_may_read(survey, path) && text_index_in(strrchr(path, '.'), endings) >= 0 &&
-           !trust_is_granted(path);
+    return survey_may_read(survey, path) && !strstr(path + strlen(survey->root->home) - 1, "/.") &&
+           !text_ends_with(path, ".py") && !text_ends_with(path, ".sh") &&
+           access(path, X_OK) != 0 && !trust_is_granted(path) &&
+           !path_is_inside(survey_keep(survey, home_path("trust")), path);
 }
 
 /* NULL if the need is harmless. */
@@ -116,15 +115,26 @@ static void survey_take_mention(void *context, const struct mention *mention)
         text_list_add(&survey->variables, mention->name);
 }
 
+/* Variables alone need no trust, but whoever is asked should know what could be sent. The line
+ * comes first, since a long list is cut short. */
 static void survey_take_variables(struct survey *survey, const struct need_list *needs)
 {
-    const struct workflow *root = survey->root;
-    mentions_walk(root, needs, survey_take_mention, survey);
+    struct text_list *lines = survey->lines;
+    if (lines->count)
+        mentions_walk(survey->root, needs, survey_take_mention, survey);
+    if (!survey->variables.count)
+        return;
     text_list_sort_unique(&survey->variables);
-    if (survey->variables.count)
-        survey_add(survey,
-                   text_format("reads from your environment: %s",
-                               survey_keep(survey, text_list_join(&survey->variables, ", "))));
+    char *line = text_format("reads from your environment: %s",
+                             survey_keep(survey, text_list_join(&survey->variables, ", ")));
+    text_list_give(lines, line);
+    memmove(lines->items + 1, lines->items, (lines->count - 1) * sizeof *lines->items);
+    lines->items[0] = line;
+}
+
+static void survey_take_dotenvs(struct survey *survey)
+{
+    const struct workflow *root = survey->root;
     for (size_t i = 0; i < root->all_count; i++) {
         const char *dotenv = survey_keep(survey, path_join(root->all[i]->home, ".env"));
         if (file_exists(dotenv) && !path_is_inside(root->home, dotenv))
@@ -142,10 +152,10 @@ void readiness_list_trust_needs(const struct workflow *workflow, struct text_lis
     workflow_needs(workflow, &needs);
     survey.mask = secrets_mask(
         json_in_arena(&survey.arena, secrets_find(survey.environment, workflow, &needs)));
-    /* First, since a long list is cut short. */
-    survey_take_variables(&survey, &needs);
     VECTOR_EACH (need, &needs)
         survey_take_need(&survey, need);
+    survey_take_dotenvs(&survey);
+    survey_take_variables(&survey, &needs);
     VECTOR_FREE(&needs);
     environment_free(survey.environment);
     mask_free(&survey.mask);
