@@ -108,15 +108,31 @@ static bool batch_take_item(void *context, struct item_row *stored)
     return batch->count < COUNT_OF(batch->rows);
 }
 
+static void batch_add_values(struct item_batch *batch, struct item_cursor *cursor,
+                             const struct store *store, struct error *error)
+{
+    for (struct item_row *row = batch->rows; row < batch->rows + batch->count; row++) {
+        /* The units of a dynamic edge have no label, and no file of items. */
+        if (!row->label)
+            continue;
+        struct json *value = item_cursor_read(cursor, store, row->visit, row->item, error);
+        row->value = shown_json(&batch->arena, value);
+        json_free(value);
+    }
+}
+
 bool run_view_read_items(const struct run_view *view, const struct item_query *query,
                          bool (*visit)(void *context, struct item_row *row), void *context,
                          struct error *error)
 {
     struct item_query rest = *query;
+    struct item_cursor cursor = { 0 };
     bool ok = true;
     for (bool goes_on = true; goes_on;) {
         struct item_batch batch = { .is_abandoned = view->source->is_abandoned };
         ok = goes_on = store_read_items(view->source->store, &rest, batch_take_item, &batch, error);
+        if (query->with_values)
+            batch_add_values(&batch, &cursor, view->source->store, error);
         for (struct item_row *row = batch.rows; row < batch.rows + batch.count; row++) {
             rest.first_item = row->item + 1;
             goes_on = goes_on && visit(context, row);
@@ -126,6 +142,7 @@ bool run_view_read_items(const struct run_view *view, const struct item_query *q
         goes_on = goes_on && batch.count == COUNT_OF(batch.rows);
         arena_clear(&batch.arena);
     }
+    item_cursor_close(&cursor);
     return ok;
 }
 
