@@ -4,6 +4,8 @@ import re
 import sqlite3
 
 from support.executor import await_file, kill_executor, run_folder, start_detached
+from support.flows import agent, flow
+from support.mock_model import MockModel
 
 CHAIN = """
     nodes:
@@ -19,8 +21,8 @@ GATED = """
     """
 
 
-def interrupt(weir, flow):
-    run = start_detached(weir, flow)
+def interrupt(weir, text):
+    run = start_detached(weir, text)
     await_file(weir, "held")
     kill_executor(weir)
     weir.write("go", "")
@@ -86,16 +88,16 @@ def test_after_a_reboot_resume_asks(weir):
 
 def test_rerun_keeps_upstream_results_the_workspace_and_the_input(weir):
     weir.write("rules.txt", "old")
-    flow = """
+    text = """
         include: [rules.txt]
         nodes:
           - {id: a, type: shell, config: {run: 'echo a | tee -a ran; cat >$WEIR_WORKSPACE/made'}}
           - {id: b, type: shell, config: {run: exit 1}}
         edges: [{from: a, to: b}]
         """
-    run = weir.run(flow, "--input", "given ", exits=1)["id"]
+    run = weir.run(text, "--input", "given ", exits=1)["id"]
     weir.write("rules.txt", "new")
-    weir.write("flow.yaml", flow.replace("exit 1", "cd $WEIR_WORKSPACE; cat - made rules.txt"))
+    weir.write("flow.yaml", text.replace("exit 1", "cd $WEIR_WORKSPACE; cat - made rules.txt"))
     assert weir("rerun", run, "--from", "b", "--trust").stdout == "a\ngiven new"
     assert weir.read("ran") == "a\n"
     assert weir("rerun", run, "--from", "a", "--trust").stdout == "a\ngiven new"
@@ -118,8 +120,8 @@ def test_rerun_failed_reuses_unchanged_items_wherever_they_moved(weir):
 
 
 def test_overlap_refuses_a_second_live_run(weir):
-    flow = "overlap: refuse\nnodes: [{id: a, type: passthrough, gate: true}]"
-    first = weir.run(flow, exits=3)["id"]
+    text = "overlap: refuse\nnodes: [{id: a, type: passthrough, gate: true}]"
+    first = weir.run(text, exits=3)["id"]
     assert first in weir("run", "flow.yaml", exits=2).stderr
     weir("cancel", first)
     weir("run", "flow.yaml", exits=3)
@@ -193,3 +195,16 @@ def test_neither_skip_nor_rerun_passes_a_gate(weir):
     weir("approve", run)
     weir("wait", run)
     assert weir.json("rerun", run, "--from", "a", "--trust", exits=3)["nodes"]["a"]["visits"] == 0
+
+
+def test_the_question_of_an_interrupted_agent_takes_no_answer_and_is_asked_again(weir):
+    with MockModel() as model:
+        run = weir.run(flow(agent(model, tools=["call_user"])),
+                       "--input", 'CALL call_user {"instruction": "Colour?"}', exits=3)["id"]
+        kill_executor(weir)
+        assert weir.json("runs")[0]["status"] == weir.json("status", run)["status"] == "interrupted"
+        assert weir.json("inbox") == weir.json("status", run)["prompts"] == []
+        assert "interrupted" in weir("answer", run, "--prompt", "p1", "Red", exits=2).stderr
+        weir("resume", run, "--retry", "ask", exits=3)
+        weir("answer", run, "Blue")
+        assert "tool:Blue" in weir("wait", run).stdout

@@ -144,6 +144,9 @@ bool run_decide(struct run_view *view, const struct prompt_view *prompt, enum de
                                                [DECISION_ANSWER] = REQUEST_ANSWER };
     if (process_is_step_of(view))
         return error_set(error, ERROR_INVALID, "a step cannot decide a prompt of its own run");
+    if (prompt->visit->status == NODE_UNKNOWN)
+        return error_set(error, ERROR_CONFLICT, "%s was interrupted; once resumed it can ask again",
+                         prompt->node);
     if (prompt->kind == PROMPT_GATE && decision == DECISION_ANSWER)
         return error_set(error, ERROR_INVALID, "%s is at a gate: approve or reject it",
                          prompt->node);

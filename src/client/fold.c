@@ -424,15 +424,24 @@ static void scope_reopen_skipped(const struct scope_view *scope)
     }
 }
 
-bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error)
+/* The question of a task that died with its executor has nobody left to hear the answer. */
+static void fold_drop_closed_prompts(struct run_view *view)
 {
-    struct view_source *source = view->source;
     size_t kept = 0;
     VECTOR_EACH (prompt, &view->open_prompts) {
+        if ((*prompt)->visit->status == NODE_UNKNOWN)
+            fold_decision(view, &(struct prompt_view){ .number = (*prompt)->number,
+                                                       .closed_ms = (*prompt)->opened_ms,
+                                                       .outcome = PROMPT_WITHDRAWN });
         if (!(*prompt)->closed_ms)
             view->open_prompts.items[kept++] = *prompt;
     }
     view->open_prompts.count = kept;
+}
+
+bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error)
+{
+    struct view_source *source = view->source;
     for (size_t i = 0; source->has_resumed && i < source->scopes_by_id.count; i++)
         scope_reopen_skipped(source->scopes_by_id.items[i]);
     source->has_resumed = false;
@@ -444,5 +453,7 @@ bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error)
             source->has_stranded_visits |= is_abandoned && (*visit)->status == NODE_UNKNOWN;
         }
     }
-    return fold_count_items(view, error);
+    bool ok = fold_count_items(view, error);
+    fold_drop_closed_prompts(view);
+    return ok;
 }
