@@ -1,11 +1,13 @@
 """runs_on and batch --slurm, against real Slurm. The tests share one cluster and take turns."""
 
 import json
+import os
+import signal
 
 import pytest
 
 from support import slurm
-from support.executor import await_file, start_detached
+from support.executor import await_file, parent_of, start_detached
 from support.flows import flow, logs, node, problems
 from support.program import process_is_alive, wait_until
 
@@ -21,6 +23,10 @@ STEPS = """
 
     def worker(state, config):
         return os.getpid()
+
+    def job(state, config):
+        time.sleep(config["item"])
+        return os.environ["SLURM_JOB_ID"]
 
     def hang(state, config):
         time.sleep(600)
@@ -211,6 +217,25 @@ def test_a_job_that_slurm_ends_is_a_clear_failure(weir, cluster):
     assert error.startswith(f"lost Slurm job {job} on {host}: ")
 
 
+def test_cancel_ends_a_job_whose_node_no_longer_answers(weir, cluster):
+    start_detached(weir, flow(shell("echo $PPID > held; sleep 600")))
+    os.kill(parent_of(int(await_file(weir, "held"))), signal.SIGKILL)
+    weir("cancel", "last")
+    weir("wait", "last", exits=4)
+    wait_until(lambda: not cluster.jobs())
+
+
+def test_a_job_near_its_time_limit_takes_no_more_work(weir, cluster):
+    weir.write("steps.py", STEPS)
+    seconds = [0, 6.1, 0]
+    nodes = weir.run(flow(
+        shell("sleep $ITEM; echo $SLURM_JOB_ID", {"time": "1m"}, each=seconds),
+        remote("b", "python-func", {"callable_path": "steps:job"}, {"time": "1:00"}, each=seconds),
+        edges=[]))["nodes"]
+    for first, second, third in (nodes["a"]["data"], nodes["b"]["data"]):
+        assert first == second != third
+
+
 def test_a_refused_job_is_a_clear_failure_and_is_retried(weir, cluster):
     text = flow(shell("true", {"memory": "99G"}, retry={"attempts": 2, "delay": 0}))
     error = weir.run(text, exits=1)["nodes"]["a"]["error"]
@@ -225,6 +250,11 @@ def test_check_names_a_missing_partition(weir, cluster):
 
 def test_check_names_a_missing_srun(weir):
     assert "needs the program srun" in problems(weir, flow(shell("true")), env={"PATH": "/absent"})
+
+
+def test_a_secret_is_refused_as_a_setting(weir):
+    text = flow(shell("true", {"partition": "${TOKEN}"}), secrets=["TOKEN"])
+    assert '"partition" holds a secret' in problems(weir, text, env={"TOKEN": "s3cret-value"})
 
 
 @pytest.mark.parametrize("key, value", [("memory", "4X"), ("time", "1:2:3:4"), ("gpus", "many")])

@@ -266,13 +266,21 @@ static void delegate_read(void *context, unsigned events UNUSED)
         delegate_take_frame(delegate, &frame);
 }
 
+static void delegate_beat(void *context)
+{
+    struct delegate *delegate = context;
+    delegate_send(delegate, &(struct frame){ .type = FRAME_BEAT }, OUTPUT_DELAY_MS);
+    loop_after(delegate->loop, BEAT_MS, delegate_beat, delegate);
+}
+
 static void delegate_serve(struct delegate *delegate)
 {
     struct frame hello = { .type = FRAME_HELLO };
     frame_add_text(&hello, PACKAGE_VERSION);
-    buffer_format(frame_add_text(&hello, ""), "job %s on %s", slurm_variable("SLURM_JOB_ID"),
-                  slurm_variable("SLURMD_NODENAME"));
+    frame_add_text(&hello, slurm_variable("SLURM_JOB_ID"));
+    frame_add_text(&hello, slurm_variable("SLURMD_NODENAME"));
     delegate_send(delegate, &hello, 0);
+    loop_after(delegate->loop, BEAT_MS, delegate_beat, delegate);
     struct loop_watch *watch =
         loop_watch(delegate->loop, STDIN_FILENO, LOOP_READ, delegate_read, delegate);
     while (!delegate->is_over)

@@ -9,7 +9,7 @@
 #include "weir/os/clock.h"
 
 /* How long a node has to end its job in good order, and how much of srun's stderr is kept. */
-enum { END_PATIENCE_MS = 5000, MOST_SAID = 4096 };
+enum { END_PATIENCE_MS = 5000, MOST_SAID = 4096, MOST_MISSED_BEATS = 6 };
 
 static void job_flush(void *context)
 {
@@ -26,10 +26,30 @@ void job_send(struct job *job, struct frame *frame)
         job->flush_timer = loop_after(job->options.loop, 0, job_flush, job);
 }
 
+/* srun does not notice that its other end is gone, and cannot then end the job. The state spares a
+ * job that Slurm has suspended, and the name an allocation that weir itself runs in. */
+static void job_revoke(const struct job *job)
+{
+    const char *argv[] = { "scancel", "--state=RUNNING", job->options.name_option, job->number,
+                           NULL };
+    process_start_detached(&(struct process_options){ .argv = argv, .env = job->options.env },
+                           NULL);
+}
+
+static void job_await_beat(void *context)
+{
+    struct job *job = context;
+    if (job->missed_beats++ >= MOST_MISSED_BEATS)
+        job_revoke(job);
+    job->beat_timer = loop_after(job->options.loop, BEAT_MS, job_await_beat, job);
+}
+
 static void job_kill(void *context)
 {
     struct job *job = context;
     job->end_timer = NULL;
+    if (job->name)
+        job_revoke(job);
     process_cancel(job->srun);
 }
 
@@ -68,12 +88,14 @@ static void job_take_hello(struct job *job, const struct frame *frame)
 {
     buffer_truncate(&job->said, 0);
     if (!text_equal(frame_text(frame, 0), PACKAGE_VERSION)) {
-        buffer_format(&job->said, "%s has weir %s, not " PACKAGE_VERSION "\n", frame_text(frame, 1),
+        buffer_format(&job->said, "%s has weir %s, not " PACKAGE_VERSION "\n", frame_text(frame, 2),
                       frame_text(frame, 0));
         process_close_input(job->srun, STDIN_FILENO);
         return;
     }
-    job->name = text_copy(frame_text(frame, 1));
+    job->number = text_copy(frame_text(frame, 1));
+    job->name = text_format("job %s on %s", job->number, frame_text(frame, 2));
+    job_await_beat(job);
     job->started_ms = clock_steady_ms();
     char *note = text_format("running in Slurm %s", job->name);
     job->options.on_news(job, note);
@@ -103,6 +125,7 @@ static void job_on_output(void *context, int stream, const char *bytes, size_t s
         job_take_words(job, bytes, size);
         return;
     }
+    job->missed_beats = 0;
     wire_receive(&job->wire, bytes, size);
     for (struct frame frame; wire_next(&job->wire, &frame); frame_free(&frame)) {
         if (job->name)
@@ -116,7 +139,8 @@ static void job_on_exit(void *context, const struct process_exit *exit)
 {
     struct job *job = context;
     struct buffer reason = { 0 };
-    char *words = srun_words(buffer_text(&job->said));
+    char *words = job->missed_beats > MOST_MISSED_BEATS ? text_copy("the node stopped answering")
+                                                        : srun_words(buffer_text(&job->said));
     if (job->name)
         buffer_format(&reason, "lost Slurm %s: %s", job->name, words);
     else
@@ -126,11 +150,13 @@ static void job_on_exit(void *context, const struct process_exit *exit)
     job->options.on_gone(job, reason.bytes);
     loop_timer_cancel(job->flush_timer);
     loop_timer_cancel(job->end_timer);
+    loop_timer_cancel(job->beat_timer);
     wire_free(&job->wire);
     buffer_free(&job->said);
     buffer_free(&reason);
     free(words);
     free(job->name);
+    free(job->number);
     free(job);
 }
 

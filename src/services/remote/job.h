@@ -8,7 +8,8 @@
 struct job;
 
 struct job_options {
-    const char *const *argv, *const *env;
+    const char *const *argv, *const *env; /* env and name_option must outlive the job. */
+    const char *name_option;              /* The --job-name among argv. */
     struct loop *loop;
     struct watchdog *watchdog;
     /* Each gets the job; none is called within a job_ call. */
@@ -25,10 +26,12 @@ struct job {
     bool is_ending;
     struct errand *errand; /* For the owner. */
 
+    char *number;
+    int missed_beats;
     struct process *srun;
     struct wire wire;
     struct buffer said; /* On srun's stderr, since the last change of state. */
-    struct loop_timer *flush_timer, *end_timer;
+    struct loop_timer *flush_timer, *end_timer, *beat_timer;
 };
 
 struct job *job_start(const struct job_options *options, struct error *error);

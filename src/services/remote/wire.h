@@ -5,6 +5,8 @@
 #include "weir/base/buffer.h"
 #include "weir/base/vector.h"
 
+enum { BEAT_MS = 5000 };
+
 enum frame_type {
     /* To the node. The first two begin an errand, and have the words listed below. */
     FRAME_PROCESS = 'P',
@@ -13,7 +15,8 @@ enum frame_type {
     FRAME_CLOSE = 'C', /* Of stdin. */
     FRAME_CANCEL = 'K',
     /* From the node. */
-    FRAME_HELLO = 'H',   /* weir's version, and which job and node this is. */
+    FRAME_HELLO = 'H',   /* weir's version, the job's number and the node's name. */
+    FRAME_BEAT = 'B',    /* Every BEAT_MS. */
     FRAME_OUTPUT = 'O',  /* The stream and its bytes. */
     FRAME_DRAINED = 'D', /* stdin has taken all so far. */
     /* Each of these ends the errand. */
