@@ -254,7 +254,8 @@ def test_check_names_a_missing_srun(weir):
 
 def test_a_secret_is_refused_as_a_setting(weir):
     text = flow(shell("true", {"partition": "${TOKEN}"}), secrets=["TOKEN"])
-    assert '"partition" holds a secret' in problems(weir, text, env={"TOKEN": "s3cret-value"})
+    said = problems(weir, text, env={"TOKEN": "s3cret-value", "PATH": "/absent"})
+    assert "TOKEN is a secret" in said
 
 
 @pytest.mark.parametrize("key, value", [("memory", "4X"), ("time", "1:2:3:4"), ("gpus", "many")])

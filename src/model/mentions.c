@@ -44,18 +44,19 @@ static void walk_config_value(void *context, const struct config_value *value)
                                     .is_argument = value->field->is_argument });
 }
 
-static void walk_tree(const struct walk *walk, const struct tree *tree)
+static void walk_tree(const struct walk *walk, const struct tree *tree, bool is_argument)
 {
     if (tree && tree->type == TREE_SCALAR)
-        walk_text(walk, tree->text, (struct mention){ .pos = tree->pos });
+        walk_text(walk, tree->text,
+                  (struct mention){ .pos = tree->pos, .is_argument = is_argument });
     TREE_EACH (member, tree)
-        walk_tree(walk, member);
+        walk_tree(walk, member, is_argument);
 }
 
 static void walk_keys(const struct walk *walk, const struct tree *map, const char *const *keys)
 {
     for (; *keys; keys++)
-        walk_tree(walk, tree_get(map, *keys));
+        walk_tree(walk, tree_get(map, *keys), text_equal(*keys, "runs_on"));
 }
 
 static void walk_workflow(struct walk *walk)

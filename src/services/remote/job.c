@@ -9,7 +9,7 @@
 #include "weir/os/clock.h"
 
 /* How long a node has to end its job in good order, and how much of srun's stderr is kept. */
-enum { END_PATIENCE_MS = 5000, MOST_SAID = 4096, MOST_MISSED_BEATS = 6 };
+enum { END_PATIENCE_MS = 3000, MOST_SAID = 4096, MOST_MISSED_BEATS = 6 };
 
 static void job_flush(void *context)
 {
@@ -30,8 +30,9 @@ void job_send(struct job *job, struct frame *frame)
  * job that Slurm has suspended, and the name an allocation that weir itself runs in. */
 static void job_revoke(const struct job *job)
 {
-    const char *argv[] = { "scancel", "--state=RUNNING", job->options.name_option, job->number,
-                           NULL };
+    const char *argv[] = { "scancel",   "--state=RUNNING",
+                           "--name",    job->options.job_name,
+                           job->number, NULL };
     process_start_detached(&(struct process_options){ .argv = argv, .env = job->options.env },
                            NULL);
 }

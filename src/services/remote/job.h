@@ -8,8 +8,8 @@
 struct job;
 
 struct job_options {
-    const char *const *argv, *const *env; /* env and name_option must outlive the job. */
-    const char *name_option;              /* The --job-name among argv. */
+    const char *const *argv, *const *env; /* env and job_name must outlive the job. */
+    const char *job_name;                 /* As argv gives it. */
     struct loop *loop;
     struct watchdog *watchdog;
     /* Each gets the job; none is called within a job_ call. */

@@ -12,13 +12,13 @@ enum {
     MOST_QUEUED_JOBS = 32,
     /* A job takes new work in this first part of its time limit, so each gets nearly all of it. */
     FRESH_PART = 10,
-    CANCEL_PATIENCE_MS = 5000,
+    CANCEL_PATIENCE_MS = 3000,
 };
 
 struct launcher {
     struct loop *loop;
     struct watchdog *watchdog;
-    char *name_option;
+    char *job_name;
     struct text_list env;
     struct map pools; /* By their settings. */
 };
@@ -187,7 +187,7 @@ static bool pool_add_job(struct pool *pool)
     struct launcher *launcher = pool->launcher;
     struct job_options options = { .argv = (const char *const *)pool->argv.items,
                                    .env = (const char *const *)launcher->env.items,
-                                   .name_option = launcher->name_option,
+                                   .job_name = launcher->job_name,
                                    .loop = launcher->loop,
                                    .watchdog = launcher->watchdog,
                                    .on_news = job_on_news,
@@ -250,7 +250,7 @@ static struct pool *pool_new(struct launcher *launcher, const struct json *runs_
         pool_free(pool);
         return NULL;
     }
-    text_list_add(&pool->argv, launcher->name_option);
+    text_list_give(&pool->argv, text_format("--job-name=%s", launcher->job_name));
     text_list_give(&pool->argv, host_program_path());
     text_list_add(&pool->argv, DELEGATE_COMMAND);
     return pool;
@@ -320,10 +320,9 @@ struct launcher *launcher_new(struct loop *loop, struct watchdog *watchdog, cons
                               struct text_list env)
 {
     struct launcher *launcher = NEW(struct launcher);
-    *launcher = (struct launcher){ .loop = loop,
-                                   .watchdog = watchdog,
-                                   .name_option = text_format("--job-name=%s", job_name),
-                                   .env = env };
+    *launcher = (struct launcher){
+        .loop = loop, .watchdog = watchdog, .job_name = text_copy(job_name), .env = env
+    };
     return launcher;
 }
 
@@ -352,6 +351,6 @@ void launcher_free(struct launcher *launcher)
         loop_turn(launcher->loop, -1);
     map_free(&launcher->pools, pool_free);
     text_list_free(&launcher->env);
-    free(launcher->name_option);
+    free(launcher->job_name);
     free(launcher);
 }
