@@ -5,8 +5,8 @@ import shutil
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness import (PYTHON, WEIR, Bench, Cost, Row, chain, check, peer_program, race, side_by_side,
-                     within)
+from harness import (PYTHON, ROOT, WEIR, Bench, Cost, Row, Unavailable, chain, check, peer_program,
+                     race, side_by_side, within)
 
 STEP_MODULE = """\
 async def step(state, config):
@@ -173,3 +173,15 @@ def bench_passthrough_chain(bench: Bench) -> Iterator[Row]:
     [weir] = side_by_side(lambda: bench.run_workflow("flow.json", "--input", "through"))
     check(bench.read().strip() == "through", "the message")
     yield within("Chain of 1,000 `passthrough` nodes", weir, 0.150)
+
+
+def bench_largest_corpus_file(bench: Bench) -> Iterator[Row]:
+    corpus = ROOT.parent / "shared/corpus"
+    if not corpus.is_dir():
+        raise Unavailable("../shared is absent")
+    largest = max([*corpus.rglob("*.yaml"), *corpus.rglob("*.json")],
+                  key=lambda path: path.stat().st_size)
+    bench.env.update(BASE_URL="http://127.0.0.1:9/v1", API_KEY="never-sent")
+    [weir] = side_by_side(lambda: bench.time(WEIR, "check", str(largest), "--trust"))
+    check(": ok, " in bench.read() + bench.read("err"), "the check")
+    yield within(f"`check` of the largest corpus file, `{largest.name}`", weir, 0.020)

@@ -16,7 +16,7 @@ RUNNABLE = """
 """.split()
 
 LACKING = {
-    "GameDev_with_manager": ['needs "model"', "python.exe"],
+    "GameDev_with_manager": ["MODEL is not set", "python.exe"],
     "blender_3d_builder_hub": ["uvx"],
     "blender_3d_builder_simple": ["uvx"],
     "blender_scientific_illustration_with_human": ["uvx"],
@@ -66,3 +66,9 @@ def test_check_names_what_it_lacks(weir, model, name):
     done = weir("check", f"{name}.yaml", env=env, exits=2)
     for word in LACKING[name]:
         assert word in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name", LACKING)
+def test_it_is_drawn_and_imported_all_the_same(weir, model, name):
+    weir("graph", f"{name}.yaml")
+    weir("import", f"{name}.yaml", "-o", "native.yaml")

@@ -226,16 +226,18 @@ static void write_members(struct yaml_writer writer, const struct tree *containe
     struct buffer *out = writer.out;
     writer.form = FORM_FITTING;
     writer.lines_indent = 0;
+    const struct tree *previous = NULL;
     TREE_EACH (member, container) {
-        if (member != container->first) {
-            bool wants_gap =
-                text_equal(container->key, "nodes") || (indent == 0 && is_section(member));
+        if (previous) {
+            bool wants_gap = text_equal(container->key, "nodes") ||
+                             (indent == 0 && (is_section(member) || is_section(previous)));
             /* A gap after a |+ scalar would become a part of it. */
             if (writer.spaces_out && wants_gap && out->bytes[out->size - 1] != '\n')
                 buffer_add_byte(out, '\n');
             start_line(out, indent);
         }
         yaml_write_member(writer, member, indent);
+        previous = member;
     }
 }
 

@@ -64,7 +64,7 @@ static void scope_deliver_input(struct scope *scope, struct attempt *opener, str
         message_list_add(&own, (struct message){ .body = body, .source = INPUT_SOURCE });
     if (opener && !messages->count) {
         message_list_add_text(&own, "", ROLE_USER);
-        own.items[0].source = INPUT_SOURCE;
+        own.items[0].source = "SUBGRAPH";
         messages = &own;
     }
     scope_trigger_starts(scope, messages);

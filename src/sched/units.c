@@ -1,5 +1,7 @@
 #include "units.h"
 
+#include <math.h>
+
 #include "processor.h"
 
 #define TREE_LEVEL_LIMIT 101
@@ -44,10 +46,20 @@ static bool split_by_regex(const struct json *config, const struct message *mess
     return is_split;
 }
 
+static void reals_shorten(struct json *value)
+{
+    if (json_type(value) == JSON_NUMBER && !json_is_integer(value) &&
+        isfinite(json_double(value, 0)))
+        json_replace(value, json_new_double(json_double(value, 0)));
+    JSON_EACH (member, value)
+        reals_shorten(member);
+}
+
 /* Spelled as Python prints it, which is what ChatDev's prompts were written for. */
 static void add_json_unit(struct message_list *units, const struct message *whole,
-                          const struct json *value)
+                          struct json *value)
 {
+    reals_shorten(value);
     char *printed = json_print(value, JSON_SPACED);
     const char *text = json_text(value, printed);
     if (json_type(value) == JSON_BOOLEAN)
@@ -61,7 +73,7 @@ static void split_by_path(const struct json *config, const struct message *messa
 {
     struct json *document = payload_parse(message->body);
     const char *path = json_text(json_get(config, "json_path"), "");
-    const struct json *value = *path ? json_get_path(document, path) : document;
+    struct json *value = *path ? json_get_path(document, path) : document;
     if (!document) {
         message_list_add(units, *message);
     } else if (json_type(value) == JSON_ARRAY) {
@@ -94,11 +106,21 @@ static bool units_split(struct units *units, const struct message_list *queue, s
     return true;
 }
 
+/* Only a tree has groups. */
+static bool settings_agree(const struct json *a, const struct json *b)
+{
+    static const char *const paths[] = { "type", "split", "config.max_parallel" };
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (!json_equal(json_get_path(a, paths[i]), json_get_path(b, paths[i])))
+            return false;
+    return !text_equal(json_get_text(a, "type"), "tree") || json_equal(a, b);
+}
+
 static bool edges_agree(const struct node *node, const struct edge *first, struct error *error)
 {
     for (size_t i = 0; i < node->in.count; i++) {
         const struct edge *edge = node->in.items[i];
-        if (edge->dynamic && !json_equal(edge->dynamic, first->dynamic))
+        if (edge->dynamic && !settings_agree(edge->dynamic, first->dynamic))
             return error_at(error, ERROR_INVALID, edge->source->pos,
                             "the dynamic edges from \"%s\" and \"%s\" must have the same settings",
                             first->from->id, edge->from->id);

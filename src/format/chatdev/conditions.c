@@ -70,13 +70,8 @@ static char *substring_term(const struct keywords *keywords, const char *word, c
 static char *pattern_term(const struct keywords *keywords, const char *word, const char *operator)
 {
     struct buffer pattern = { 0 }, term = { 0 };
-    buffer_add_text(&pattern, keywords->is_case_sensitive ? "" : "(?i)");
-    /* Python's \Z is the very end, which PCRE2 spells \z. */
-    for (const char *at = word; *at; at++) {
-        buffer_add_byte(&pattern, *at);
-        if (*at == '\\' && at[1])
-            buffer_add_byte(&pattern, *++at == 'Z' ? 'z' : *at);
-    }
+    buffer_format(&pattern, "%s%s", keywords->is_case_sensitive ? "" : "(?i)",
+                  chatdev_pattern(keywords->translation->import->arena, word));
     buffer_format(&term, "raw_output %s matches(", operator);
     expr_write_text_with_variables(&term, buffer_text(&pattern));
     buffer_add_byte(&term, ')');

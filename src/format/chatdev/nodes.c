@@ -28,13 +28,17 @@ static void finish_python(const struct draft *draft)
 {
     const char *seconds = tree_text(tree_get(draft->config, "timeout_seconds"));
     draft_pass_failure_on(
-        draft,
-        text_format(CODE_FAILED_MARK "\n"
-                                     "{%% if timed_out %%}Script did not finish within %ss"
-                                     "{%% elif exit_code %%}Script execution failed\n"
-                                     "exit_code={{ exit_code }}{%% else %%}{{ error }}{%% endif %%}"
-                                     "{%% if stderr %%}\nstderr:\n{{ stderr }}{%% endif %%}",
-                    seconds ? seconds : "60"));
+        draft, text_format(CODE_FAILED_MARK "\n"
+                                            "{%% if timed_out %%}Script did not finish within %ss\n"
+                                            "{%%- elif exit_code %%}Script execution failed\n"
+                                            "exit_code={{ exit_code }}\n"
+                                            "{%%- else %%}{{ error }}\n"
+                                            "{%%- endif %%}\n"
+                                            "{%%- if stderr %%}\n"
+                                            "stderr:\n"
+                                            "{{ stderr }}\n"
+                                            "{%%- endif %%}",
+                           seconds ? seconds : "60"));
 }
 
 static void finish_subgraph(const struct draft *draft)
@@ -95,6 +99,9 @@ static void agent_note_slips(const struct draft *draft)
     if (!chatdev_get(translation, config, "provider"))
         chatdev_report(translation, ERROR_WARNING, config,
                        "this agent has no \"provider\"; weir takes it to be openai");
+    if (!chatdev_get(translation, config, "name"))
+        chatdev_report(translation, ERROR_WARNING, config,
+                       "this agent has no \"name\"; weir takes its model from the variable MODEL");
     if (tooling && tooling->type == TREE_MAP)
         chatdev_report(translation, ERROR_WARNING, tooling,
                        "\"tooling\" should be a list; weir takes it as a list of one");
@@ -106,6 +113,8 @@ static void agent_note_slips(const struct draft *draft)
 static void agent_state_defaults(const struct draft *draft)
 {
     const struct translation *translation = draft->translation;
+    if (!tree_get(draft->config, "model"))
+        chatdev_put_text(translation, draft->config, "model", "${MODEL}", draft->source_config);
     struct tree *params = tree_get(draft->config, "params");
     if (!params)
         params = chatdev_put(draft->config, "params",
@@ -205,9 +214,11 @@ struct tree *chatdev_node(const struct translation *translation, const struct tr
                        : tree_new_map(arena, draft.source_config->pos);
     chatdev_copy(translation, draft.config, config, draft.fields, type->keys);
     chatdev_warn_unknown(translation, config, type->keys, type->other_keys);
+    /* What the user wrote comes before the settings that stand for ChatDev's rules. */
+    chatdev_put(draft.node, "config", draft.config, draft.source_config);
     if (type->finish && draft.config->type == TREE_MAP)
         type->finish(&draft);
-    if (draft.config->count || draft.config->type != TREE_MAP)
-        chatdev_put(draft.node, "config", draft.config, draft.source_config);
+    if (draft.config->type == TREE_MAP && !draft.config->count)
+        tree_detach(draft.node, "config");
     return draft.node;
 }

@@ -150,14 +150,6 @@ static void state_breaks(const struct outline *outline, const struct graph *grap
     arena_clear(&scratch);
 }
 
-static void state_join(const struct outline *outline, const struct node *node)
-{
-    struct tree *source = writable(node->source), *config = tree_detach(source, "config");
-    chatdev_put_plain(outline->translation, source, "join", "any", source);
-    if (config)
-        tree_add(source, "config", config);
-}
-
 static void state_order(struct outline *outline, struct tree *workflow)
 {
     struct arena *arena = outline->translation->import->arena;
@@ -188,7 +180,8 @@ void chatdev_state_rules(const struct translation *translation, struct tree *wor
     outline_add_starts(&outline, workflow);
     for (size_t i = 0; i < outline.workflow.node_count; i++)
         if (outline.nodes[i].in.count > 1)
-            state_join(&outline, &outline.nodes[i]);
+            chatdev_put_plain(translation, writable(outline.nodes[i].source), "join", "any",
+                              outline.nodes[i].source);
     state_result(&outline, workflow);
     state_order(&outline, workflow);
     map_free(&outline.workflow.nodes_by_id, NULL);

@@ -38,10 +38,21 @@ const struct tree *chatdev_resolve(const struct translation *translation, const 
 const char *chatdev_text(const struct translation *translation, const struct tree *value);
 const char *chatdev_get_text(const struct translation *translation, const struct tree *map,
                              const char *key);
-/* By YAML 1.1, where yes and on are true too. */
-bool chatdev_boolean(const struct tree *value, bool fallback);
+/* The text's ${NAME} if it is nothing else but blanks, else NULL. */
+const char *chatdev_lone_placeholder(struct arena *arena, const char *text);
+/* The first ${NAME} in the text, or NULL. */
+const char *chatdev_first_placeholder(struct arena *arena, const char *text);
 /* The native `vars` for the translation's own; NULL if there are none. */
 struct tree *chatdev_vars(const struct translation *translation);
+
+/* By YAML 1.1, where yes and on are true too. */
+bool chatdev_boolean(const struct tree *value, bool fallback);
+/* A copy whose booleans and numbers read in YAML 1.2 as the value's do in YAML 1.1. */
+struct tree *chatdev_typed(struct arena *arena, const struct tree *value);
+/* As Python prints it. */
+const char *chatdev_printed(struct arena *arena, const struct tree *value);
+/* A Python regular expression as PCRE2's. */
+const char *chatdev_pattern(struct arena *arena, const char *pattern);
 
 /* Copies each of these keys that source has, as the table's field takes it, unless it only states
  * the default. With NULL for keys, every key that the table has. */

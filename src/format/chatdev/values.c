@@ -65,8 +65,12 @@ static struct tree *scalar_with_text(struct arena *arena, const struct tree *sou
                                           : tree_new_text(arena, source->pos, text);
 }
 
-static struct tree *template_of(struct arena *arena, const struct tree *source)
+/* For a field that weir expands at run time. Blanks around a lone ${NAME} are dropped. */
+static struct tree *translate_text(struct arena *arena, const struct tree *source, bool is_template)
 {
+    const char *lone = chatdev_lone_placeholder(arena, source->text);
+    if (lone || !is_template)
+        return scalar_with_text(arena, source, lone ? lone : source->text);
     struct buffer text = { 0 };
     template_write_literal(&text, source->text, true);
     struct tree *template = scalar_with_text(arena, source, buffer_text(&text));
@@ -74,22 +78,36 @@ static struct tree *template_of(struct arena *arena, const struct tree *source)
     return template;
 }
 
-static struct tree *translate_scalar(const struct translation *translation, enum field_type type,
-                                     const struct tree *source)
+/* For a field that weir takes as written, so the vars go in now. */
+static struct tree *translate_fixed_text(const struct translation *translation,
+                                         const struct field *field, const struct tree *value)
+{
+    struct arena *arena = translation->import->arena;
+    const char *text = chatdev_text(translation, value);
+    const char *left = chatdev_first_placeholder(arena, text);
+    if (left && (field->type == FIELD_REGEX || field->type == FIELD_NAME) &&
+        !text_equal(field->key, "description"))
+        chatdev_report(translation, ERROR_INVALID, value,
+                       "%s must be one of the vars; \"%s\" cannot come from the environment", left,
+                       field->key);
+    return scalar_with_text(arena, value,
+                            field->type == FIELD_REGEX ? chatdev_pattern(arena, text) : text);
+}
+
+static struct tree *translate_scalar(const struct translation *translation,
+                                     const struct field *field, const struct tree *source)
 {
     struct arena *arena = translation->import->arena;
     const struct tree *value = chatdev_resolve(translation, source);
-    bool is_boolean = chatdev_boolean(value, false) == chatdev_boolean(value, true);
-    bool is_json = type == FIELD_JSON || type == FIELD_JSON_TEMPLATE;
-    if (is_boolean && (is_json || type == FIELD_BOOLEAN))
-        return tree_new_plain(arena, source->pos, chatdev_boolean(value, false) ? "true" : "false");
-    if (!tree_text(value) || (is_json && tree_json_type(value) != JSON_TEXT))
+    if (!tree_text(value))
         return tree_copy_in(arena, value);
-    if (type == FIELD_TEXT)
-        return tree_copy_in(arena, source);
-    if (type == FIELD_TEMPLATE || type == FIELD_JSON_TEMPLATE)
-        return template_of(arena, source);
-    return scalar_with_text(arena, value, chatdev_text(translation, value));
+    struct tree *typed = field_is_text(field) ? NULL : chatdev_typed(arena, value);
+    if (typed && tree_json_type(typed) != JSON_TEXT)
+        return typed;
+    bool is_template = field->type == FIELD_TEMPLATE || field->type == FIELD_JSON_TEMPLATE;
+    if (is_template || field->type == FIELD_TEXT)
+        return translate_text(arena, source, is_template);
+    return translate_fixed_text(translation, field, value);
 }
 
 static struct tree *translate_value(const struct translation *translation,
@@ -136,7 +154,7 @@ static struct tree *translate_value(const struct translation *translation,
         return translate_members(translation, field, value, is_in_var);
     if (field->type == FIELD_OBJECT && value->type == TREE_MAP)
         return translate_object(translation, field, value);
-    return translate_scalar(translation, field->type, source);
+    return translate_scalar(translation, field, source);
 }
 
 static bool says_nothing(const struct field *field, const struct tree *value)

@@ -1,7 +1,6 @@
 /* ChatDev puts its vars into every value. Where weir expands variables they stay variables; in
  * other places they are put in here. */
 #include <string.h>
-#include <strings.h>
 
 #include "translation.h"
 
@@ -27,13 +26,26 @@ static const struct tree *var_find(const struct translation *translation, const 
     return value;
 }
 
+const char *chatdev_first_placeholder(struct arena *arena, const char *text)
+{
+    for (; *text; text++)
+        if (placeholder_size(text))
+            return arena_copy(arena, text, placeholder_size(text));
+    return NULL;
+}
+
+const char *chatdev_lone_placeholder(struct arena *arena, const char *text)
+{
+    text += strspn(text, BLANKS);
+    size_t size = placeholder_size(text);
+    return size && text_is_blank(text + size) ? arena_copy(arena, text, size) : NULL;
+}
+
 const struct tree *chatdev_resolve(const struct translation *translation, const struct tree *value)
 {
     for (int step = 0; tree_text(value) && step < WORKFLOW_NESTING_LIMIT; step++) {
-        const char *text = value->text + strspn(value->text, BLANKS);
-        size_t size = placeholder_size(text);
-        const struct tree *var =
-            size && text_is_blank(text + size) ? var_find(translation, text, size) : NULL;
+        const char *lone = chatdev_lone_placeholder(translation->import->arena, value->text);
+        const struct tree *var = lone ? var_find(translation, lone, strlen(lone)) : NULL;
         if (!var)
             break;
         value = var;
@@ -48,26 +60,6 @@ const struct tree *chatdev_get(const struct translation *translation, const stru
     return tree_is_null(value) || text_equal(tree_text(value), "") ? NULL : value;
 }
 
-bool chatdev_boolean(const struct tree *value, bool fallback)
-{
-    static const char *const words[] = { "false", "true", "no", "yes", "off", "on" };
-    for (size_t i = 0; tree_text(value) && value->is_plain && i < COUNT_OF(words); i++)
-        if (!strcasecmp(value->text, words[i]))
-            return i % 2;
-    return fallback;
-}
-
-/* As Python spells it. */
-static const char *var_text(struct arena *arena, const struct tree *var)
-{
-    if (var->type != TREE_SCALAR)
-        return arena_adopt(arena, json_print(json_in_arena(arena, tree_to_json(var)), JSON_SPACED),
-                           free);
-    if (chatdev_boolean(var, false) == chatdev_boolean(var, true))
-        return chatdev_boolean(var, false) ? "True" : "False";
-    return tree_is_null(var) ? "None" : var->text;
-}
-
 static void write_expanded(const struct translation *translation, struct buffer *out,
                            const char *text, int *expansions)
 {
@@ -75,7 +67,8 @@ static void write_expanded(const struct translation *translation, struct buffer 
         size_t size = placeholder_size(text);
         const struct tree *var = size ? var_find(translation, text, size) : NULL;
         if (var && ++*expansions < EXPANSION_LIMIT) {
-            write_expanded(translation, out, var_text(translation->import->arena, var), expansions);
+            write_expanded(translation, out, chatdev_printed(translation->import->arena, var),
+                           expansions);
             text += size;
         } else {
             buffer_add_byte(out, *text++);
@@ -108,9 +101,9 @@ struct tree *chatdev_vars(const struct translation *translation)
         return NULL;
     struct tree *vars = tree_new_map(arena, source->pos);
     TREE_EACH (var, source) {
-        const char *text = var_text(arena, var);
-        struct tree *copy =
-            text == var->text ? tree_copy_in(arena, var) : tree_new_text(arena, var->pos, text);
+        const char *text = chatdev_printed(arena, var);
+        struct tree *copy = text_equal(text, var->text) ? tree_copy_in(arena, var)
+                                                        : tree_new_text(arena, var->pos, text);
         tree_add(vars, var->key, copy)->key_pos = var->key_pos;
     }
     return vars;

@@ -96,9 +96,9 @@ static struct clause read_comparison(struct reading *reading, const struct tree 
         return refuse(reading, condition, "the operator must be one of == != < <= > >=");
     if (written && written->type != TREE_SCALAR)
         return refuse(reading, written, "the value must be text, a number, true, false or null");
-    reading->reads_status |= dap_is_status_field(path);
     if (operation > OPERATION_UNEQUAL && tree_is_null(written))
         return never;
+    reading->reads_status |= dap_is_status_field(path);
 
     const struct json *value = written ? json_in_arena(arena, tree_to_json(written)) : NULL;
     const char *subject = path_source(reading, path), *guard = guard_for(path, operation, value);

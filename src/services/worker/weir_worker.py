@@ -61,13 +61,24 @@ class Worker:
             asyncio.set_event_loop(self.event_loop)
         return self.event_loop.run_until_complete(awaitable)
 
+    def evaluate(self, request: dict[str, Any]) -> Any:
+        kind = request["type"]
+        value = self.call_step(request) if kind == "step" else self.tools[kind](request)
+        return self.wait_for(value) if hasattr(value, "__await__") else value
+
     def answer(self, line: bytes) -> str:
         request = json.loads(line.decode())
         self.prepare(request, len(line))
         is_step = request["type"] == "step"
-        value = self.call_step(request) if is_step else self.tools[request["type"]](request)
-        if hasattr(value, "__await__"):
-            value = self.wait_for(value)
+        is_tool = request["type"] == "call" and isinstance(request.get("arguments"), dict)
+        try:
+            value = self.evaluate(request)
+        except Exception as error:
+            if is_tool and str(error):
+                return failure(str(error), user_trace(error))
+            raise
+        if is_tool and not isinstance(value, dict):
+            value = str(value)
         audit = ""
         if is_step and isinstance(value, dict) and "__audit" in value:
             value = dict(value)
