@@ -114,7 +114,8 @@ def test_code_is_saved_and_run(weir, model):
     files = "main.py\n```python\nimport pkg.a\n```\npkg/a.py\n```python\nprint('hi')\n```"
     assert output_of(weir, model, SAVE_AND_RUN, f"Here:\n\n{files}\nDone.") == (
         f"{files}\n\nhi\n\nThe software run successfully without errors.")
-    assert "ZeroDivisionError" in output_of(weir, model, SAVE_AND_RUN, "main.py\n```\n1/0\n```")
+    failure = output_of(weir, model, SAVE_AND_RUN, "main.py\n```\n1/0\n```")
+    assert "ZeroDivisionError" in failure and str(weir.home) not in failure
 
 
 @pytest.mark.parametrize("name", ["../made.py", "./attachments/made.py", "{root}/made.py"])

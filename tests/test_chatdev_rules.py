@@ -100,6 +100,19 @@ CASES = {
     "patterns are Python's": (
         graph([node("a"), node("z")], [edge("az", process=extract(r"[\u4e00-\u9fff]{,2}\n\Z"))]),
         "一\n二三四\n", "三四\n"),
+    "a match whose group is unset is passed over": (
+        graph([node("a"), node("z")], [edge("az", process=extract(r"x|(\d)", group=1))]),
+        "x 1 2", "1"),
+    "capitals are spelled out": (
+        graph([node("a"), node("z")],
+              [edge("az", process={"type": "function", "config": {"name": "uppercase_payload"}})]),
+        "Straße ﬁn İ", "STRASSE FIN İ"),
+    "a subgraph keeps its workspace from visit to visit": (
+        twice(subgraph("b", [node("p", "python")])),
+        "open('f', 'a').write('x')\nprint(open('f').read())", "xx\n"),
+    "a missing interpreter is a message": (
+        graph([node("p", "python", interpreter="./none")], []), "pass",
+        f"{FAILED}Interpreter ./none not found"),
     "a script's failure has its stderr as it was": (
         graph([node("p", "python")], []), "import sys\nsys.stderr.write(' e\\n\\n')\nsys.exit(3)",
         f"{FAILED}Script execution failed\nexit_code=3\nstderr:\n e\n\n"),

@@ -114,7 +114,8 @@ def test_a_failure_stops_a_plain_chain(weir):
     report = dap.run(weir, bundle({"a": bash("echo oops >&2; exit 3"), "b": give()}), exits=1)
     assert visits(report) == {"a": 1}
     assert report["state"]["final_status"] == "failed"
-    assert report["state"]["verification_reason"] == "Node a failed: exited with code 3 | oops"
+    assert report["state"]["verification_reason"] == (
+        "Node a failed: Command exited with code 3: oops")
 
 
 @pytest.mark.parametrize("route", ROUTES)

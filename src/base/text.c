@@ -72,25 +72,42 @@ char *text_replaced(const char *text, const char *old_part, const char *new_part
     return buffer_take(&out);
 }
 
-static char *text_mapped(const char *text, int32_t (*convert)(int32_t codepoint))
+static void add_lower(struct buffer *out, int32_t codepoint)
+{
+    buffer_add_codepoint(out, utf8proc_tolower(codepoint));
+}
+
+/* Folding first spells out the small letters that have no single capital, such as ß. */
+static void add_upper(struct buffer *out, int32_t codepoint)
+{
+    int32_t letters[4] = { codepoint };
+    ssize_t count = 1;
+    if (utf8proc_category(codepoint) == UTF8PROC_CATEGORY_LL)
+        count =
+            utf8proc_decompose_char(codepoint, letters, COUNT_OF(letters), UTF8PROC_CASEFOLD, NULL);
+    for (ssize_t i = 0; i < count; i++)
+        buffer_add_codepoint(out, utf8proc_toupper(letters[i]));
+}
+
+static char *text_mapped(const char *text, void (*add)(struct buffer *out, int32_t codepoint))
 {
     struct buffer out = { 0 };
     for (size_t at = 0, size = strlen(text); at < size;) {
         int32_t codepoint;
         at += utf8_next(text + at, size - at, &codepoint);
-        buffer_add_codepoint(&out, convert(codepoint));
+        add(&out, codepoint);
     }
     return buffer_take(&out);
 }
 
 char *text_lowercase(const char *text)
 {
-    return text_mapped(text, utf8proc_tolower);
+    return text_mapped(text, add_lower);
 }
 
 char *text_uppercase(const char *text)
 {
-    return text_mapped(text, utf8proc_toupper);
+    return text_mapped(text, add_upper);
 }
 
 int text_index_in(const char *text, const char *const *list)

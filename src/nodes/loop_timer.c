@@ -4,7 +4,7 @@
 #include "weir/os/clock.h"
 
 static const char *const units[] = { "seconds", "minutes", "hours", NULL };
-static const double unit_ms[] = { 1000, 60 * 1000, 60 * 60 * 1000 };
+static const double unit_us[] = { 1e6, 60 * 1e6, 60 * 60 * 1e6 };
 
 static const struct field loop_timer_fields[] = {
     { .key = "max_duration",
@@ -54,25 +54,25 @@ static void add_message(struct message_list *outputs, const struct json *config)
 static void loop_timer_start(struct task *task)
 {
     const struct json *config = task->config;
-    int64_t now_ms = clock_wall_ms();
-    int64_t started_ms = json_integer(json_get(task->memo, "started_ms"), now_ms);
+    int64_t now_us = clock_wall_us();
+    int64_t started_us = json_integer(json_get(task->memo, "started_us"), now_us);
     bool has_emitted = json_boolean(json_get(task->memo, "has_emitted"), false);
     bool passes_through = json_boolean(json_get(config, "passthrough"), false);
-    double limit_ms = json_double(json_get(config, "max_duration"), 0) *
-                      unit_ms[text_index_in(json_get_text(config, "duration_unit"), units)];
+    double limit_us = json_double(json_get(config, "max_duration"), 0) *
+                      unit_us[text_index_in(json_get_text(config, "duration_unit"), units)];
 
     struct task_result result = TASK_RESULT_EMPTY;
-    if ((double)(now_ms - started_ms) >= limit_ms && !(passes_through && has_emitted)) {
+    if ((double)(now_us - started_us) >= limit_us && !(passes_through && has_emitted)) {
         add_message(&result.outputs, config);
         if (!has_emitted && json_boolean(json_get(config, "reset_on_emit"), true))
-            started_ms = now_ms;
+            started_us = now_us;
         has_emitted = true;
     } else if (passes_through) {
         VECTOR_EACH (message, &task->inputs)
             message_list_add(&result.outputs, *message);
     }
     result.memo = json_new_object();
-    json_set_integer(result.memo, "started_ms", started_ms);
+    json_set_integer(result.memo, "started_us", started_us);
     json_set_boolean(result.memo, "has_emitted", has_emitted);
     task->host->finish(task, &result);
 }

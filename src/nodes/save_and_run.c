@@ -97,7 +97,11 @@ static void main_done(void *context, struct task_result *result)
     struct buffer text = { 0 };
     buffer_format(&text, "%s\n\n", (const char *)task->work);
     if (result->failed && !text_is_blank(result->error_output)) {
-        buffer_add_text(&text, result->error_output);
+        /* A traceback goes to a model, which knows the files by their short names. */
+        char *short_paths =
+            text_replaced(result->error_output, task->host->workspace(task, NULL), "");
+        buffer_add_text(&text, short_paths);
+        free(short_paths);
     } else if (result->failed && !result->timed_out && result->exit_code == NO_EXIT_CODE) {
         buffer_add_text(&text, result->error);
     } else {

@@ -23,7 +23,8 @@ static const struct field subgraph_fields[] = {
       .choices = (const char *const[]){ "shared", "own", NULL },
       .default_text = "shared",
       .is_advanced = true,
-      .help = "Whether it works in this workflow's workspace or in a fresh one." },
+      .help =
+          "Whether it works in this workflow's workspace, or keeps one of its own across visits." },
 };
 
 static void subgraph_describe(const struct node *node, struct buffer *out)

@@ -113,8 +113,11 @@ static char *check_interpreter(struct check *check, const struct need *need, con
 static void check_python(struct check *check, const struct need *need)
 {
     char *interpreter = check_interpreter(check, need, need->name);
+    /* Such a node says what becomes of a failure, and this is one of the ways to fail. */
+    bool is_foreseen =
+        need->name && need->node && need->node->allow_failure && need->node->failure_text;
     if (interpreter && !check_program(check, need, interpreter))
-        problems_add(check->problems, ERROR_NOT_FOUND, need->pos,
+        problems_add(check->problems, is_foreseen ? ERROR_WARNING : ERROR_NOT_FOUND, need->pos,
                      "%s needs the Python interpreter %s, which was not found",
                      need_owner(check, need), need->name ? need->name : interpreter);
     free(interpreter);

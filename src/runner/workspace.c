@@ -62,19 +62,22 @@ const char *workspace_get(struct executor *executor, int32_t scope, struct error
 {
     struct task_id owner = { .scope = sched_workspace_scope(executor->sched,
                                                             (struct task_id){ .scope = scope }) };
-    char name[64] = WORKSPACE_NAME;
-    if (owner.scope)
-        snprintf(name, sizeof name, "subgraphs/%d/" WORKSPACE_NAME, owner.scope);
-    char *path = map_get(&executor->workspaces, name);
-    if (path)
-        return path;
-    path = path_join(executor->folder, name);
+    struct buffer name = { 0 };
+    buffer_format(&name, "%s/%s", executor->folder, owner.scope ? "subgraphs/" : "");
+    sched_write_scope_place(&name, executor->sched, owner.scope);
+    buffer_add_text(&name, WORKSPACE_NAME);
+    char *path = buffer_take(&name);
+    const char *known = map_get(&executor->workspaces, path);
+    if (known) {
+        free(path);
+        return known;
+    }
     if (!folder_exists(path) &&
         !workspace_make(path, sched_workflow(executor->sched, owner), error)) {
         executor_check_disk(executor, error);
         free(path);
         return NULL;
     }
-    map_put(&executor->workspaces, name, path);
+    map_put(&executor->workspaces, path, path);
     return path;
 }

@@ -25,9 +25,10 @@ bool pattern_collect(const struct json *config, struct payload *body, size_t lim
     if (!regex)
         return false;
     int group = pattern_group(regex, json_get_text(config, "group"));
-    for (; limit && regex_next(regex, text, size, &offset, error); limit--) {
+    while (limit && regex_next(regex, text, size, &offset, error)) {
         bool is_set = group >= 0 && regex_group(regex, group, &start, &end);
         text_list_give(values, is_set ? text_copy_bytes(text + start, end - start) : NULL);
+        limit -= is_set;
     }
     regex_free(regex);
     return !error->code;

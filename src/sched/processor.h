@@ -11,6 +11,6 @@ const char *processor_function(const struct json *process);
 bool processor_run(const struct json *process, struct payload *body, struct payload **changed);
 
 /* Adds the chosen group of at most limit matches, by a config with pattern, group and flags.
- * A group that took no part is added as NULL. */
+ * A group that took no part is added as NULL, and does not count. */
 bool pattern_collect(const struct json *config, struct payload *body, size_t limit,
                      struct text_list *values, struct error *error);

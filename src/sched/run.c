@@ -162,6 +162,19 @@ int32_t sched_workspace_scope(const struct sched *sched, struct task_id task)
     return scope->id;
 }
 
+void sched_write_scope_place(struct buffer *out, const struct sched *sched, int32_t id)
+{
+    const struct scope *scope = scope_find(sched, id);
+    if (!scope->opener)
+        return;
+    const struct node *node = scope->opener->run->node;
+    sched_write_scope_place(out, sched, scope->opener->scope->id);
+    buffer_format(out, "%zu", node->index + 1);
+    if (node->each)
+        buffer_format(out, "-%d", scope->opener_item);
+    buffer_add_byte(out, '/');
+}
+
 const struct json *sched_state(const struct sched *sched, struct task_id task, int32_t *owner)
 {
     const struct state *state = scope_find(sched, task.scope)->state;

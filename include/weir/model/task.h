@@ -66,7 +66,8 @@ enum python_call_type {
     PYTHON_STEP,
     /* Calls the function named callable, found in path. A parameter named _context gets the
      * workspace and the node's id. The result's data is the returned value, and its output is that
-     * value as text: a string bare, anything else as JSON. */
+     * value as text: a string bare, anything else as JSON. With named arguments it is a model's
+     * tool: a value other than a dict goes through str(), and so does an exception. */
     PYTHON_FUNCTION,
     /* The result's data lists the public functions in path, each as {"name", "module",
      * "description", "parameters"}, the last a JSON Schema made from its signature. */

@@ -5,6 +5,7 @@
 
 /* Since the Unix epoch; for what is stored or shown. */
 int64_t clock_wall_ms(void);
+int64_t clock_wall_us(void);
 /* Never goes back; for measuring. */
 int64_t clock_steady_ms(void);
 

@@ -170,6 +170,9 @@ struct json *sched_config(struct sched *sched, struct task_id task, struct error
 const struct node *sched_node(const struct sched *sched, struct task_id task);
 /* The nearest scope around it whose subgraph node has `workspace: own`, else 0. */
 int32_t sched_workspace_scope(const struct sched *sched, struct task_id task);
+/* Appends a folder path, such as "3/1-0/", that each visit to a subgraph node gives its scope, one
+ * for each item of `each`. Scope 0 has none. */
+void sched_write_scope_place(struct buffer *out, const struct sched *sched, int32_t id);
 /* Its messages, and the inputs of its scope. */
 const struct message_list *sched_messages(struct sched *sched, struct task_id task);
 const struct json *sched_inputs(const struct sched *sched, struct task_id task);

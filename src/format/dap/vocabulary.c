@@ -44,8 +44,10 @@ const struct dap_role dap_roles[] = {
 const struct dap_setting dap_set_on_start[] = { { "run_id", "run.id" }, { NULL, NULL } };
 const struct dap_setting dap_set_on_failure[] = {
     { "final_status", "\"failed\"" },
-    { "verification_reason", "([\"Node \" ~ node ~ \" failed: \" ~ error] + "
-                             "((stderr or output) | lines)[-5:]) | join(\" | \")" },
+    { "verification_reason",
+      "[\"Node \" ~ node ~ \" failed\", (\"Command \" if error is matches(\"^exited\") else \"\") "
+      "~ "
+      "error, ((stderr or output) | lines)[-5:] | join(\" | \")] | select | join(\": \")" },
     { NULL, NULL },
 };
 
