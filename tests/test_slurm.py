@@ -254,8 +254,9 @@ def test_check_names_a_missing_srun(weir):
 
 def test_a_secret_is_refused_as_a_setting(weir):
     text = flow(shell("true", {"partition": "${TOKEN}"}), secrets=["TOKEN"])
-    said = problems(weir, text, env={"TOKEN": "s3cret-value", "PATH": "/absent"})
-    assert "TOKEN is a secret" in said
+    weir.write("bin/srun", "#!/bin/sh\necho > called\n", executable=True)
+    said = problems(weir, text, env={"TOKEN": "s3cret-value", "PATH": weir.folder / "bin"})
+    assert "TOKEN is a secret" in said and not (weir.folder / "called").exists()
 
 
 @pytest.mark.parametrize("key, value", [("memory", "4X"), ("time", "1:2:3:4"), ("gpus", "many")])

@@ -277,6 +277,14 @@ static void check_probes(struct check *check, const struct workflow *workflow)
     }
 }
 
+static bool check_holds_secret(const struct check *check, const char *text)
+{
+    struct mask mask = secrets_mask_here(check->root);
+    bool holds = mask_touches(&mask, MASK_HIDE, text, strlen(text));
+    mask_free(&mask);
+    return holds;
+}
+
 /* The cluster is asked once about each setting. An untrusted PATH must not choose the srun. */
 static void check_launchers(struct check *check, const struct workflow *workflow)
 {
@@ -291,7 +299,7 @@ static void check_launchers(struct check *check, const struct workflow *workflow
                                              &(struct probe){ check, workflow }, NULL);
         char *key = runs_on ? json_print(runs_on, JSON_COMPACT) : NULL;
         struct error error = { 0 };
-        if (key && !map_put(&check->reported, key, check) &&
+        if (key && !map_put(&check->reported, key, check) && !check_holds_secret(check, key) &&
             !launcher_check(runs_on, (const char *const *)env, &error))
             error_place(&error, tree_get(node->source, "runs_on")->pos);
         problems_take(check->problems, &error);
