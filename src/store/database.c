@@ -138,6 +138,9 @@ int64_t database_integer(struct database *database, int64_t fallback, const char
     sqlite3_stmt *query = database_query(database, sql, values, count);
     int64_t number = database_next(database, query) ? sqlite3_column_int64(query, 0) : fallback;
     sqlite3_reset(query);
+    /* SQLite may look at borrowed bytes for as long as they are bound. */
+    if (query)
+        sqlite3_clear_bindings(query);
     return number;
 }
 
