@@ -3,11 +3,11 @@
 #include "weir/services/http.h"
 
 #include <ctype.h>
-#include <curl/curl.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/queue.h>
 
+#include "libcurl.h"
 #include "url.h"
 #include "weir/base/duration.h"
 #include "weir/model/task.h"

@@ -1,9 +1,10 @@
 #include "url.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <string.h>
 #include <strings.h>
+
+#include "libcurl.h"
 
 char *url_join(const char *base, const char *path)
 {
