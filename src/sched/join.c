@@ -98,7 +98,7 @@ static void join_decide_by_edges(struct scope *scope, struct node_run *run)
     struct origins *cut = join_unhandled(scope, run);
     const struct edge *unfired = run->node->join == JOIN_ALL ? join_find_unfired(scope, run) : NULL;
     if (cut)
-        join_skip(scope, run, SKIP_CUT_OFF, &scope->workflow->nodes[cut->items[0].node]);
+        join_skip(scope, run, SKIP_CUT_OFF, &scope->workflow->nodes[cut->first.node]);
     else if (!join_is_triggered(scope, run->node))
         join_skip(scope, run, SKIP_NOT_TRIGGERED, NULL);
     else if (unfired)
@@ -198,7 +198,7 @@ static void join_settle_edges(struct scope *scope, const struct node_run *run)
     for (size_t i = 0; i < run->node->out.count; i++) {
         const struct edge *edge = run->node->out.items[i];
         struct origins **mark = &scope->edges[edge->index].cut_by;
-        bool is_own = *mark && (*mark)->count == 1 && (*mark)->items[0].visit == run->last_visit;
+        bool is_own = *mark && (*mark)->count == 1 && (*mark)->first.visit == run->last_visit;
         if (cut)
             edge_cut_off(scope, edge, cut);
         else if (!is_own)

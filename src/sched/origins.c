@@ -1,13 +1,9 @@
 #include "origins.h"
 
-#include <string.h>
+#include "weir/model/workflow.h"
 
-static struct origins *origins_new(size_t capacity)
-{
-    struct origins *set = memory_zeroed(1, sizeof *set + capacity * sizeof(struct origin));
-    set->holders = 1;
-    return set;
-}
+enum { HIGHEST_BIT = 1 << 14 };
+_Static_assert(WORKFLOW_NODE_LIMIT <= 2 * HIGHEST_BIT, "a node's index must fit");
 
 static struct origins *origins_retain(struct origins *set)
 {
@@ -18,8 +14,11 @@ static struct origins *origins_retain(struct origins *set)
 
 void origins_release(struct origins *set)
 {
-    if (set && !--set->holders)
-        free(set);
+    if (!set || --set->holders)
+        return;
+    origins_release(set->halves[0]);
+    origins_release(set->halves[1]);
+    free(set);
 }
 
 void origins_assign(struct origins **slot, struct origins *set)
@@ -31,9 +30,33 @@ void origins_assign(struct origins **slot, struct origins *set)
 
 struct origins *origins_of(int32_t node, int32_t visit)
 {
-    struct origins *set = origins_new(1);
-    set->items[set->count++] = (struct origin){ node, visit };
+    struct origins *set = NEW(struct origins);
+    *set = (struct origins){ .holders = 1, .count = 1, .first = { node, visit } };
     return set;
+}
+
+/* Takes both over. */
+static struct origins *origins_of_halves(struct origins *low, struct origins *high)
+{
+    size_t count = (low ? low->count : 0) + (high ? high->count : 0);
+    struct origins *earlier = low ? low : high;
+    if (!earlier || count == 1)
+        return earlier;
+    struct origins *set = NEW(struct origins);
+    *set = (struct origins){ 1, count, earlier->first, { low, high } };
+    return set;
+}
+
+static struct origins *origins_half(struct origins *set, int32_t bit, bool is_high)
+{
+    if (set->count > 1)
+        return set->halves[is_high];
+    return ((set->first.node & bit) != 0) == is_high ? set : NULL;
+}
+
+static bool origins_are_of_one_node(const struct origins *a, const struct origins *b)
+{
+    return a->count == 1 && b->count == 1 && a->first.node == b->first.node;
 }
 
 void origins_list_add(struct origins_list *list, struct origins *set)
@@ -42,60 +65,41 @@ void origins_list_add(struct origins_list *list, struct origins *set)
         VECTOR_PUSH(list, set);
 }
 
-static struct origins *origins_merge(struct origins *a, struct origins *b)
+static struct origins *origins_merge(struct origins *a, struct origins *b, int32_t bit)
 {
-    if (a == b)
-        return origins_retain(a);
-    struct origins *set = origins_new(a->count + b->count);
-    size_t i = 0, j = 0;
-    while (i < a->count || j < b->count) {
-        bool takes_a = j == b->count || (i < a->count && a->items[i].node < b->items[j].node);
-        struct origin next = takes_a ? a->items[i++] : b->items[j++];
-        if (set->count && set->items[set->count - 1].node == next.node)
-            set->items[set->count - 1].visit = MAX_OF(set->items[set->count - 1].visit, next.visit);
-        else
-            set->items[set->count++] = next;
-    }
-    return set;
-}
-
-static struct origins *origins_merge_all(struct origins **sets, size_t count)
-{
-    if (count == 1)
-        return origins_retain(sets[0]);
-    struct origins *left = origins_merge_all(sets, count / 2);
-    struct origins *right = origins_merge_all(sets + count / 2, count - count / 2);
-    struct origins *both = origins_merge(left, right);
-    origins_release(left);
-    origins_release(right);
-    return both;
+    if (!a || !b || a == b)
+        return origins_retain(a ? a : b);
+    if (origins_are_of_one_node(a, b))
+        return origins_retain(a->first.visit > b->first.visit ? a : b);
+    return origins_of_halves(
+        origins_merge(origins_half(a, bit, false), origins_half(b, bit, false), bit / 2),
+        origins_merge(origins_half(a, bit, true), origins_half(b, bit, true), bit / 2));
 }
 
 struct origins *origins_unite(struct origins_list *list)
 {
-    struct origins *all = list->count ? origins_merge_all(list->items, list->count) : NULL;
+    struct origins *all = NULL;
+    VECTOR_EACH (set, list) {
+        struct origins *more = origins_merge(all, *set, HIGHEST_BIT);
+        origins_release(all);
+        all = more;
+    }
     VECTOR_FREE(list);
     return all;
 }
 
-static int origin_compare(const void *a, const void *b)
+static struct origins *origins_subtract(struct origins *a, struct origins *b, int32_t bit)
 {
-    return ((const struct origin *)a)->node - ((const struct origin *)b)->node;
+    if (!a || !b)
+        return origins_retain(a);
+    if (a == b || origins_are_of_one_node(a, b))
+        return a->first.visit > b->first.visit ? origins_retain(a) : NULL;
+    return origins_of_halves(
+        origins_subtract(origins_half(a, bit, false), origins_half(b, bit, false), bit / 2),
+        origins_subtract(origins_half(a, bit, true), origins_half(b, bit, true), bit / 2));
 }
 
-struct origins *origins_without(struct origins *set, const struct origins *removed)
+struct origins *origins_without(struct origins *set, struct origins *removed)
 {
-    if (!set || !removed)
-        return origins_retain(set);
-    struct origins *rest = origins_new(set->count);
-    for (size_t i = 0; i < set->count; i++) {
-        const struct origin *match =
-            bsearch(&set->items[i], removed->items, removed->count, sizeof *match, origin_compare);
-        if (!match || match->visit < set->items[i].visit)
-            rest->items[rest->count++] = set->items[i];
-    }
-    if (rest->count)
-        return rest;
-    free(rest);
-    return NULL;
+    return origins_subtract(set, removed, HIGHEST_BIT);
 }

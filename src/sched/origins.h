@@ -1,6 +1,7 @@
 /* Sets of failed or rejected visits. An edge that is cut off carries those that cut it; one that
  * fired carries those whose failure edges led to it. A set is immutable and shared, holds only the
- * latest visit of each node, and is NULL when empty. */
+ * latest visit of each node, and is NULL when empty. It is a binary trie, so that along a chain of
+ * failures each set shares nearly all of the one before. */
 #pragma once
 
 #include "weir/base/vector.h"
@@ -11,7 +12,8 @@ struct origin {
 
 struct origins {
     size_t holders, count;
-    struct origin items[]; /* By node. */
+    struct origin first;       /* That of the earliest node. */
+    struct origins *halves[2]; /* Of two or more: split by the next bit of the node's index. */
 };
 
 struct origins_list {
@@ -22,7 +24,7 @@ struct origins_list {
 struct origins *origins_of(int32_t node, int32_t visit);
 /* Empties the list. */
 struct origins *origins_unite(struct origins_list *list);
-struct origins *origins_without(struct origins *set, const struct origins *removed);
+struct origins *origins_without(struct origins *set, struct origins *removed);
 
 void origins_list_add(struct origins_list *list, struct origins *set);
 /* Releases what *slot held, and retains set. */
