@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "json_cell.h"
-#include "weir/base/map.h"
+#include "json_index.h"
 #include "weir/base/text.h"
 
 static struct json *json_created(cJSON *cell)
@@ -24,13 +24,20 @@ struct json *json_new_text(const char *text)
     return text ? json_new_bytes(text, strlen(text)) : json_new_null();
 }
 
-struct json *json_new_bytes(const char *bytes, size_t size)
+static char *copy_repaired(const char *bytes, size_t size)
 {
+    if (utf8_valid_size(bytes, size) == size)
+        return text_copy_bytes(bytes, size);
     struct buffer text = { 0 };
     utf8_repair(&text, bytes, size);
+    return buffer_take(&text);
+}
+
+struct json *json_new_bytes(const char *bytes, size_t size)
+{
     struct json *value = json_new_null();
     cell_of(value)->type = cJSON_String;
-    cell_of(value)->valuestring = buffer_take(&text);
+    cell_of(value)->valuestring = copy_repaired(bytes, size);
     return value;
 }
 
@@ -44,9 +51,16 @@ struct json *json_new_object(void)
     return json_created(cJSON_CreateObject());
 }
 
+/* cJSON_Duplicate would take a container's index for a text. */
 struct json *json_copy(const struct json *value)
 {
-    return value ? json_created(cJSON_Duplicate(cell_of(value), true)) : NULL;
+    if (!json_first(value))
+        return value ? json_created(cJSON_Duplicate(cell_of(value), false)) : NULL;
+    struct json *copy = json_type(value) == JSON_ARRAY ? json_new_array() : json_new_object();
+    cell_of(copy)->string = text_copy(json_key(value));
+    JSON_EACH (member, value)
+        cJSON_AddItemToArray(cell_of(copy), cell_of(json_copy(member)));
+    return copy;
 }
 
 void json_free(struct json *value)
@@ -105,21 +119,18 @@ const char *json_text(const struct json *value, const char *fallback)
     return json_type(value) == JSON_TEXT ? cell_of(value)->valuestring : fallback;
 }
 
-/* Members in the same order, the usual case, need no index. */
+/* Members are usually in the same order, and need no search. */
 static bool members_equal(const struct json *a, const struct json *b)
 {
-    const struct json *left = json_first(a), *right = json_first(b);
-    for (; left && text_equal(json_key(left), json_key(right));
-         left = json_next(left), right = json_next(right))
+    const struct json *right = json_first(b);
+    JSON_EACH (left, a) {
+        if (!text_equal(json_key(left), json_key(right)))
+            right = json_get(b, json_key(left));
         if (!json_equal(left, right))
             return false;
-    struct map rest = { 0 };
-    for (; right; right = json_next(right))
-        map_put(&rest, json_key(right), right);
-    while (left && json_equal(left, map_get(&rest, json_key(left))))
-        left = json_next(left);
-    map_free(&rest, NULL);
-    return !left;
+        right = json_next(right);
+    }
+    return true;
 }
 
 static bool items_equal(const struct json *a, const struct json *b)
@@ -150,13 +161,6 @@ bool json_equal(const struct json *a, const struct json *b)
     }
 }
 
-struct json *json_get(const struct json *object, const char *key)
-{
-    if (json_type(object) != JSON_OBJECT)
-        return NULL;
-    return json_of(cJSON_GetObjectItemCaseSensitive(cell_of(object), key));
-}
-
 struct json *json_get_path(const struct json *value, const char *path)
 {
     struct text_list keys = { 0 };
@@ -170,14 +174,6 @@ struct json *json_get_path(const struct json *value, const char *path)
     }
     text_list_free(&keys);
     return json_of(cell_of(value));
-}
-
-struct json *json_at(const struct json *array, size_t index)
-{
-    struct json *item = json_first(array);
-    for (; item && index; index--)
-        item = json_next(item);
-    return item;
 }
 
 struct json *json_first(const struct json *container)
@@ -195,11 +191,6 @@ const char *json_key(const struct json *member)
     return member ? cell_of(member)->string : NULL;
 }
 
-size_t json_count(const struct json *container)
-{
-    return (size_t)cJSON_GetArraySize(cell_of(container));
-}
-
 const char *json_get_text(const struct json *object, const char *key)
 {
     return json_text(json_get(object, key), NULL);
@@ -209,11 +200,9 @@ const char *json_get_text(const struct json *object, const char *key)
 static struct json *json_keyed(struct json *value, const char *key)
 {
     cJSON *cell = cell_of(value ? value : json_new_null());
-    struct buffer valid_key = { 0 };
-    if (key)
-        utf8_repair(&valid_key, key, strlen(key));
+    char *valid_key = key ? copy_repaired(key, strlen(key)) : NULL;
     free(cell->string);
-    cell->string = valid_key.bytes;
+    cell->string = valid_key;
     return json_of(cell);
 }
 
@@ -221,6 +210,7 @@ struct json *json_add(struct json *object, const char *key, struct json *value)
 {
     value = json_keyed(value, key);
     cJSON_AddItemToArray(cell_of(object), cell_of(value));
+    json_index_extend(object, value);
     return value;
 }
 
@@ -236,6 +226,7 @@ struct json *json_replace(struct json *member, struct json *value)
     place->type = spare->type;
     place->child = spare->child;
     place->valuestring = spare->valuestring;
+    place->valueint = 0;
     spare->type = old.type;
     spare->child = old.child;
     spare->valuestring = old.valuestring;
@@ -266,6 +257,8 @@ void json_set_boolean(struct json *object, const char *key, bool value)
 
 struct json *json_detach(struct json *container, struct json *member)
 {
+    if (container && member)
+        json_index_drop(container);
     return json_of(cJSON_DetachItemViaPointer(cell_of(container), cell_of(member)));
 }
 

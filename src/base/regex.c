@@ -51,9 +51,9 @@ bool regex_next(struct regex *regex, const char *subject, size_t size, size_t *o
 {
     if (*offset > size)
         return false;
-    /* The interpreter checks the rest of the subject's UTF-8 on every call, which would make a
-     * loop over matches quadratic; compiled code does not. */
-    if (*offset && size > 4096)
+    /* Compiled code is many times faster, and the interpreter checks the rest of the subject's
+     * UTF-8 on every call, which would make a loop over matches quadratic. */
+    if (size > 4096)
         pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
     PCRE2_SPTR text = (PCRE2_SPTR)subject;
     int outcome = pcre2_match(regex->code, text, size, *offset, 0, regex->match, NULL);

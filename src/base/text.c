@@ -15,9 +15,11 @@ char *text_copy(const char *text)
 
 char *text_copy_bytes(const void *bytes, size_t size)
 {
-    struct buffer copy = { 0 };
-    buffer_add(&copy, bytes, size);
-    return buffer_take(&copy);
+    char *copy = memory_resize(NULL, size + 1, 1);
+    if (size)
+        memcpy(copy, bytes, size);
+    copy[size] = '\0';
+    return copy;
 }
 
 char *text_format(const char *format, ...)

@@ -1,3 +1,4 @@
+#include <string.h>
 #include <utf8proc.h>
 
 #include "weir/base/text.h"
@@ -11,15 +12,26 @@ size_t utf8_next(const char *bytes, size_t size, int32_t *codepoint)
     return 1;
 }
 
+/* How many bytes at the start are ASCII other than NUL. Most text is, so it goes by the word. */
+static size_t ascii_size(const char *bytes, size_t size)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF;
+    size_t at = 0;
+    for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if ((word | (word - ones)) & ones << 7)
+            break;
+    }
+    while (at < size && (signed char)bytes[at] > 0)
+        at++;
+    return at;
+}
+
 size_t utf8_valid_size(const char *bytes, size_t size)
 {
     size_t at = 0;
-    while (at < size) {
+    while (at < size && (at += ascii_size(bytes + at, size - at)) < size) {
         int32_t codepoint;
-        if ((signed char)bytes[at] > 0) {
-            at++;
-            continue;
-        }
         size_t used = utf8_next(bytes + at, size - at, &codepoint);
         if (used == 1)
             break;
@@ -30,9 +42,9 @@ size_t utf8_valid_size(const char *bytes, size_t size)
 
 size_t utf8_length(const char *bytes, size_t size)
 {
-    size_t length = 0;
+    size_t length = ascii_size(bytes, size);
     int32_t codepoint;
-    for (size_t at = 0; at < size; length++)
+    for (size_t at = length; at < size; length++)
         at += utf8_next(bytes + at, size - at, &codepoint);
     return length;
 }

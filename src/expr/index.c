@@ -14,6 +14,14 @@ static bool key_is(struct value key, const char *bytes, size_t size)
     return key.size == size && memcmp(key.bytes, bytes, size) == 0;
 }
 
+static struct value json_member(const struct json *object, struct value key)
+{
+    char *name = text_copy_bytes(key.bytes, key.size);
+    const struct json *member = strlen(name) == key.size ? json_get(object, name) : NULL;
+    free(name);
+    return value_from_json(member);
+}
+
 static struct value object_get(struct evaluation *evaluation, struct value object, struct value key)
 {
     struct value found = MISSING;
@@ -23,16 +31,11 @@ static struct value object_get(struct evaluation *evaluation, struct value objec
         key = value_printed(evaluation, key);
     if (key.type != VALUE_TEXT)
         return MISSING;
+    if (object.json)
+        return json_member(object.json, key);
     for (; passed < object.size && found.type == VALUE_MISSING; passed++)
         if (key_is(key, object.items[2 * passed].bytes, object.items[2 * passed].size))
             found = object.items[2 * passed + 1];
-    JSON_EACH (member, object.json) {
-        passed++;
-        if (key_is(key, json_key(member), strlen(json_key(member)))) {
-            found = value_from_json(member);
-            break;
-        }
-    }
     evaluation_spend(evaluation, passed / 8);
     return found;
 }

@@ -257,7 +257,7 @@ size_t value_length(struct evaluation *evaluation, struct value value)
     else if (value.type != VALUE_LIST && value.type != VALUE_OBJECT)
         evaluation_fail(evaluation, "%s has no length", value_type_name(value));
     else if (value.json)
-        length = json_count(value.json);
+        return json_count(value.json);
     else
         return length;
     evaluation_spend(evaluation, length / 8);

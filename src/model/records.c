@@ -63,9 +63,17 @@ struct json *record_data(const struct record *record)
     return data ? json_copy(data) : payload_parse(record->body);
 }
 
-static void state_set_below(struct json *member, const struct json *step, const struct json *value)
+const struct json *state_get_path(const struct json *state, const struct json *path)
 {
-    for (; step; step = json_next(step)) {
+    JSON_EACH (step, path)
+        state = json_get(state, json_text(step, ""));
+    return state;
+}
+
+void state_put_path(struct json *state, const struct json *path, const struct json *value)
+{
+    struct json *member = state;
+    JSON_EACH (step, path) {
         if (json_type(member) != JSON_OBJECT)
             json_replace(member, json_new_object());
         struct json *inner = json_get(member, json_text(step, ""));
@@ -77,5 +85,5 @@ static void state_set_below(struct json *member, const struct json *step, const 
 void state_apply_changes(struct json *state, const struct json *changes)
 {
     JSON_EACH (change, changes)
-        state_set_below(state, json_first(json_get(change, "path")), json_get(change, "value"));
+        state_put_path(state, json_get(change, "path"), json_get(change, "value"));
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "index.h"
 #include "state_keys.h"
 #include "visit.h"
 #include "writers.h"
@@ -11,7 +10,7 @@
 
 struct state {
     int32_t owner;
-    struct index root;
+    struct json *root;
     size_t size; /* Roughly, as JSON. */
     struct writers writers;
     struct arena sites;
@@ -30,14 +29,13 @@ static size_t json_weight(const struct json *value)
 struct state *state_new(int32_t owner, struct json *value)
 {
     struct state *state = NEW(struct state);
-    *state = (struct state){ .owner = owner, .root.value = value, .size = json_weight(value) };
+    *state = (struct state){ .owner = owner, .root = value, .size = json_weight(value) };
     return state;
 }
 
 void state_free(struct state *state)
 {
-    json_free(state->root.value);
-    index_clear(&state->root);
+    json_free(state->root);
     writers_clear(&state->writers);
     arena_clear(&state->sites);
     free(state);
@@ -45,7 +43,7 @@ void state_free(struct state *state)
 
 const struct json *state_value(const struct state *state)
 {
-    return state->root.value;
+    return state->root;
 }
 
 int32_t state_owner(const struct state *state)
@@ -63,11 +61,10 @@ const struct site *state_add_site(struct state *state, const struct site *outer,
 
 struct json *state_extract(struct state *state, const struct json *paths)
 {
-    struct index extract = { .value = json_new_object() };
+    struct json *extract = json_new_object();
     JSON_EACH (path, paths)
-        index_set(&extract, path, index_get(&state->root, path));
-    index_clear(&extract);
-    return extract.value;
+        state_put_path(extract, path, state_get_path(state->root, path));
+    return extract;
 }
 
 struct json *changes_add(struct json *changes, const char *outer_key, const char *key,
@@ -163,7 +160,7 @@ static bool state_sift(const struct scope *scope, const struct node *node, struc
     for (struct json *change = json_first(changes), *next; change; change = next) {
         next = json_next(change);
         struct json *path = json_get(change, "path");
-        const struct json *before = index_get(&state->root, path),
+        const struct json *before = state_get_path(state->root, path),
                           *after = json_get(change, "value");
         if (before && json_equal(before, after)) {
             json_append(same, json_detach(change, path));
@@ -242,8 +239,8 @@ bool state_assign(struct names *names, struct assignments assignments, const cha
 
 static void state_set(struct state *state, const struct json *path, const struct json *value)
 {
-    state->size += json_weight(value) - json_weight(index_get(&state->root, path));
-    index_set(&state->root, path, value);
+    state->size += json_weight(value) - json_weight(state_get_path(state->root, path));
+    state_put_path(state->root, path, value);
 }
 
 /* What a visit wrote stays written when a resume takes the visit back. */

@@ -1,6 +1,6 @@
 /* JSON values, in front of cJSON. Numbers keep their digits, texts are valid UTF-8 without NUL,
- * and object keys are unique and ordered. Every reader takes NULL for "absent". Lookup by key or
- * index is linear: walk large containers with JSON_EACH. */
+ * and object keys are unique and ordered. Every reader takes NULL for "absent". Repeated look-ups
+ * by key or index take constant time, until a member is removed. */
 #pragma once
 
 #include "weir/base/arena.h"

@@ -201,3 +201,7 @@ struct json *record_data(const struct record *record);
 
 /* Applies a list of {"path": ["a", "b"], "value": V}, making objects along each path. */
 void state_apply_changes(struct json *state, const struct json *changes);
+/* A path is a JSON list of keys. NULL if nothing is there. */
+const struct json *state_get_path(const struct json *state, const struct json *path);
+/* Copies value, making objects along the path. */
+void state_put_path(struct json *state, const struct json *path, const struct json *value);

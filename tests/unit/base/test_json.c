@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <stdio.h>
+
 #include "weir/base/json.h"
 
 static struct json *parse(const char *text)
@@ -110,6 +112,35 @@ TEST(deep_nesting_names_the_limit)
     buffer_free(&text);
 }
 
+/* Often enough to index them, and through each way in which they change. */
+TEST(large_containers_find_their_members)
+{
+    struct json *object = json_new_object(), *list = json_new_array();
+    for (int i = 0; i < 1000; i++) {
+        char key[16];
+        snprintf(key, sizeof key, "k%d", i);
+        assert_null(json_get(object, key));
+        json_set_integer(object, key, i);
+        json_append(list, json_new_integer(i));
+        assert_int_equal(json_integer(json_get(object, key), -1), i);
+        assert_int_equal(json_integer(json_at(list, i), -1), i);
+        assert_int_equal(json_integer(json_at(object, i), -1), i);
+        assert_null(json_at(list, i + 1));
+        assert_int_equal(json_count(object), i + 1);
+    }
+    struct json *copy = json_copy(object);
+    json_remove(object, "k500");
+    assert_null(json_get(object, "k500"));
+    json_set_integer(object, "k500", 500);
+    assert_true(json_equal(object, copy));
+    json_free(json_detach(list, json_first(list)));
+    assert_int_equal(json_integer(json_at(list, 998), -1), 999);
+    json_replace(list, copy);
+    assert_int_equal(json_integer(json_get(list, "k999"), -1), 999);
+    json_free(object);
+    json_free(list);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -119,6 +150,7 @@ int main(void)
         cmocka_unit_test(a_reply_is_mended),
         cmocka_unit_test(the_last_of_equal_keys_wins),
         cmocka_unit_test(equality_is_exact_and_ignores_key_order),
+        cmocka_unit_test(large_containers_find_their_members),
         cmocka_unit_test(deep_nesting_names_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
