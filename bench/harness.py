@@ -3,7 +3,9 @@
 import ctypes
 import json
 import os
+import re
 import shutil
+import signal
 import statistics
 import subprocess
 import time
@@ -42,7 +44,7 @@ class Cost:
 
 
 def show_time(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1000:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
 def peer_program(name: str, search: str = "PATH") -> str:
@@ -98,6 +100,10 @@ class Bench:
         peaks_kb = [int(self.read("peak")), *([] if leaves_running else reap_orphans())]
         return Cost(seconds, max(peaks_kb) / 1024)
 
+    def start_workflow(self, name: str) -> str:
+        """Starts a run without following it, and returns its id."""
+        return self.call(WEIR, "run", name, "--trust", "--detach").strip()
+
     def run_workflow(self, name: str, *options: str) -> Cost:
         return self.time(WEIR, "run", name, "--trust", *options)
 
@@ -111,7 +117,25 @@ def reap_orphans() -> Iterator[int]:
             return
 
 
-def side_by_side(*contenders: Callable[[], Cost], rounds: int = 5) -> list[Cost]:
+def children_of(pid: int) -> list[int]:
+    return [int(child) for listing in Path(f"/proc/{pid}/task").glob("*/children")
+            for child in listing.read_text().split()]
+
+
+def end_orphans() -> None:
+    """Kills what a benchmark has left running, and whatever is adopted as those die."""
+    while orphans := children_of(os.getpid()):
+        for pid in orphans:
+            os.kill(pid, signal.SIGKILL)
+            os.waitpid(pid, 0)
+
+
+def peak_mb_in(statuses: str) -> float:
+    """The peak sizes, added up, in the text of one or more /proc/PID/status."""
+    return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", statuses))) / 1024
+
+
+def side_by_side(*contenders: Callable[[], Cost], rounds: int = 3) -> list[Cost]:
     """Takes turns, and gives each contender's median time and largest size."""
     results = zip(*([contender() for contender in contenders] for _ in range(rounds)))
     return [Cost(statistics.median(cost.seconds for cost in costs),
@@ -130,6 +154,13 @@ def within(work: str, weir: Cost, most_seconds: float, most_mb: float | None = N
     goal = show_time(most_seconds) + (f", under {most_mb:g} MB" if most_mb else "")
     is_met = weir.seconds <= most_seconds and (most_mb is None or weir.peak_mb < most_mb)
     return Row(work, str(weir), "", goal, is_met)
+
+
+def growth(work: str, usual: Cost, tenfold: Cost) -> Row:
+    """Linear work takes 10x and quadratic work 100x; caches and noise get some room."""
+    factor = tenfold.seconds / usual.seconds
+    return Row(work, str(tenfold), f"a tenth of it: {usual}", f"under 15x the time: {factor:.1f}x",
+               factor < 15)
 
 
 def chain(nodes: Sequence[dict[str, Any]]) -> dict[str, Any]:

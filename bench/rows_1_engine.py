@@ -5,12 +5,18 @@ import shutil
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from harness import (PYTHON, ROOT, WEIR, Bench, Cost, Row, Unavailable, chain, check, peer_program,
-                     race, side_by_side, within)
+from harness import (PYTHON, ROOT, WEIR, Bench, Cost, Row, Unavailable, chain, check, peak_mb_in,
+                     peer_program, race, side_by_side, within)
 
 STEP_MODULE = """\
 async def step(state, config):
     return {"count": state["count"] + 1}
+"""
+
+# The worker's parent is the executor.
+NOTE_SIZES = """\
+import atexit, os
+atexit.register(os.system, f"cat /proc/{os.getpid()}/status /proc/{os.getppid()}/status >sizes")
 """
 
 LANGGRAPH_PROGRAM = """\
@@ -66,7 +72,11 @@ def bench_function_loop(bench: Bench) -> Iterator[Row]:
     weir, peer = against_langgraph(bench, "loop", 1000, function_loop(1000))
     yield race("`python-func` loop, 1,000 steps", weir, "LangGraph", peer, 5)
     weir, peer = against_langgraph(bench, "loop", 10000, function_loop(10000))
-    yield race("The same, 10,000 steps", weir, "LangGraph", peer, 4, most_mb=40)
+    bench.write("steps.py", STEP_MODULE + NOTE_SIZES)
+    bench.run_workflow("flow.json")
+    yield race("The same, 10,000 steps; executor and worker together",
+               Cost(weir.seconds, peak_mb_in(bench.read("sizes"))), "LangGraph", peer, 4,
+               most_mb=40)
 
 
 def bench_function_chain(bench: Bench) -> Iterator[Row]:
@@ -80,7 +90,7 @@ def bench_large_state(bench: Bench) -> Iterator[Row]:
     flows = [bench.write("large.json", function_loop(1000, ballast=ballast)),
              bench.write("small.json", function_loop(1000))]
     large, small = side_by_side(
-        *(counting(bench, 1000, WEIR, "run", flow, "--trust") for flow in flows))
+        *(counting(bench, 1000, WEIR, "run", flow, "--trust") for flow in flows), rounds=9)
     yield race("The 1,000-step loop with 1 MB of unchanged state", large, "weir without it", small,
                1 / 1.5)
     sizes_mb = []
@@ -108,7 +118,7 @@ def shell_contenders(bench: Bench, scripts: list[str], in_order: bool) -> dict[s
             "go-task": [peer_program("task", "PEERS_BIN"), "--concurrency", "2"]}
 
 
-def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 5) -> list[Cost]:
+def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 3) -> list[Cost]:
     """The costs of weir, ninja and go-task."""
     def contender(command: list[str]) -> Callable[[], Cost]:
         def run() -> Cost:
@@ -170,7 +180,7 @@ def bench_python_scripts(bench: Bench) -> Iterator[Row]:
 
 def bench_passthrough_chain(bench: Bench) -> Iterator[Row]:
     bench.write("flow.json", chain([{"type": "passthrough"}] * 1000))
-    [weir] = side_by_side(lambda: bench.run_workflow("flow.json", "--input", "through"))
+    [weir] = side_by_side(lambda: bench.run_workflow("flow.json", "--input", "through"), rounds=9)
     check(bench.read().strip() == "through", "the message")
     yield within("Chain of 1,000 `passthrough` nodes", weir, 0.150)
 
