@@ -59,7 +59,8 @@ def many_keys(size: int) -> Flow:
 
 
 def many_vars(size: int) -> Flow:
-    return {**chain([{"type": "literal", "config": {"content": f"${{V{i}}}"}} for i in range(size)]),
+    nodes = [{"type": "literal", "config": {"content": f"${{V{i}}}"}} for i in range(size)]
+    return {**chain(nodes),
             "vars": {f"V{i}": str(i) for i in range(size)}}
 
 

@@ -1,7 +1,6 @@
 #include "../unit.h"
 
 #include <math.h>
-
 #include <stdio.h>
 
 #include "weir/base/json.h"
