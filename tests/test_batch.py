@@ -35,6 +35,8 @@ def test_rows_keep_their_order_and_columns(weir):
     assert (rows[0]["id"], rows[1]["extra"]) == (9007199254740993, [1])
     assert rows[1]["ran"]["stdout"] == "[]\n"
     assert rows[3]["ran"]["message"] == "Code is empty or missing"
+    assert [item["index"] for item in weir.json("items", "last", "batch", "--failed")] == [
+        2, 3, 4, 5]
 
 
 def test_printed_text_is_no_formula_in_csv(weir):

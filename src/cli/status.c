@@ -178,7 +178,8 @@ const struct command items_command = {
     .operands = { { RUN_OPERAND }, { .name = "NODE", .type = ARGUMENT_NODE } },
     .options =
         (const struct command_option[]){
-            { .name = "failed", .help = "Only those that failed or whose end is unknown" },
+            { .name = "failed",
+              .help = "Only those that failed, exited non-zero or have no known end" },
             { JSON_OPTION },
             { 0 },
         },
