@@ -80,7 +80,7 @@ def test_commands_with_all_their_arguments_act_at_once(weir, screen):
     for line in ["add shell one", "add shell 'number two'", "add literal spare",
                  "set one run echo a: b # kept", 'set "number two" run cat',
                  "set one retry.attempts 2", "connect one 'number two'",
-                 "when one 'number two' nodes.one.exit_code == 0", "gate 'number two' Go on?",
+                 "when one 'number two' nodes.one.exit_code == 0", "gate 'number two' 'Go on?'",
                  "delete spare", "rename one first", "workflow inputs.tag.default v1",
                  "set-edge first 'number two' label fine"]:
         ui.command(line)
@@ -120,6 +120,17 @@ def test_a_whole_session_is_sent_without_waiting(weir, screen):
     ui.wait_for("join │ via b", "✓ succeeded")
 
 
+def test_keys_are_sent_without_waiting(weir, screen):
+    ui = screen("flow.yaml")
+    ui.wait_for("add the first node")
+    ui.type("ashell\rone\recho 7\x1bapython\rtwo\rprint(input() * 2)\x1bwdata == 7\rg\r\x13r\r")
+    ui.wait_for("p to decide")
+    ui.type("py")
+    ui.wait_for("two │ 77", "✓ succeeded")
+    ui.type("1E\rq")
+    assert ui.wait_exit() == 0 and (weir.folder / "flow.bundle.json").exists()
+
+
 def test_a_workflow_is_exported_for_dap(weir, screen):
     ui = screen(weir.write("flow.yaml", PIPELINE))
     ui.wait_for("✓ ready")
@@ -148,6 +159,8 @@ def test_a_small_drawing_lies_in_the_middle_with_its_texts_whole(weir, screen):
     line = next(line for line in ui.text().splitlines() if "┏━ build" in line)
     left, right = line.index("┏"), line.rindex("│") - line.rindex("╮") - 1
     assert left > 5 and abs(left - right) <= 1
+    ui.resize(70, 24)
+    ui.wait_for("┃ $ make -j8 ", "… ┣", "│ $ cat")
 
 
 def test_the_header_says_when_the_machine_lacks_something(weir, screen):

@@ -90,6 +90,7 @@ static void describe_edges(struct describer *describer, const struct node *node)
         if (!edge->to && !end)
             end = add_end(layout, wire->from);
         wire->to = edge->to ? (int)edge->to->index : end;
+        layout->boxes[node->index].has_own_loop |= edge->to == node;
         wire->kind = !edge->trigger               ? WIRE_DATA
                      : edge_handles_failure(edge) ? WIRE_FAILURE
                                                   : WIRE_PLAIN;

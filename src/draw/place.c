@@ -74,6 +74,17 @@ static const struct rect *crowd_near(const struct crowd *crowd, struct rect box)
     return crowd_within(crowd, rect_grown(box, CLEAR_COLUMNS, CLEAR_ROWS));
 }
 
+/* What a box takes up at rect: a wire from it to itself needs a further row to turn round in. */
+static struct rect box_claim(const struct box *box, struct rect rect)
+{
+    return rect_grown(rect, 0, box->has_own_loop);
+}
+
+static void crowd_add_box(struct crowd *crowd, const struct box *box)
+{
+    crowd_add(crowd, box_claim(box, box->rect));
+}
+
 static void crowd_free(struct crowd *crowd)
 {
     VECTOR_FREE(&crowd->occupants);
@@ -110,6 +121,11 @@ static struct rect free_spot(const struct crowd *crowd, struct rect wanted)
         }
     }
     return best;
+}
+
+static void box_settle(struct box *box, const struct crowd *crowd, struct rect wanted)
+{
+    box->rect = rect_grown(free_spot(crowd, box_claim(box, wanted)), 0, -box->has_own_loop);
 }
 
 static bool wire_is_within(const struct wire *wire, const struct crowd *crowd)
@@ -165,23 +181,24 @@ void layout_apply_places(struct layout *layout)
     for (int i = 0; i < layout->box_count; i++) {
         has_moved[i] = box_wants_to_move(layout, &boxes[i]);
         if (boxes[i].is_placed && !has_moved[i])
-            crowd_add(crowd, boxes[i].rect);
+            crowd_add_box(crowd, &boxes[i]);
     }
     for (int i = 0; i < layout->box_count; i++) {
         if (has_moved[i]) {
-            boxes[i].rect = free_spot(crowd, placed_rect(layout, &boxes[i]));
-            crowd_add(crowd, boxes[i].rect);
-            crowd_add(moved, boxes[i].rect);
+            box_settle(&boxes[i], crowd, placed_rect(layout, &boxes[i]));
+            crowd_add_box(crowd, &boxes[i]);
+            crowd_add_box(moved, &boxes[i]);
         }
     }
     for (int i = 0; i < layout->box_count; i++) {
-        if (!boxes[i].is_placed && !(has_moved[i] = crowd_near(moved, boxes[i].rect)))
-            crowd_add(crowd, boxes[i].rect);
+        if (!boxes[i].is_placed &&
+            !(has_moved[i] = crowd_near(moved, box_claim(&boxes[i], boxes[i].rect))))
+            crowd_add_box(crowd, &boxes[i]);
     }
     for (int i = 0; i < layout->box_count; i++) {
         if (!boxes[i].is_placed && has_moved[i]) {
-            boxes[i].rect = free_spot(crowd, boxes[i].rect);
-            crowd_add(crowd, boxes[i].rect);
+            box_settle(&boxes[i], crowd, boxes[i].rect);
+            crowd_add_box(crowd, &boxes[i]);
         }
     }
     crowd_free(crowd);
@@ -221,9 +238,8 @@ void layout_move_node(struct layout *layout, size_t node, struct point corner)
         struct crowd *others = NEW(struct crowd);
         for (int i = 0; i < layout->box_count; i++)
             if (i != (int)node)
-                crowd_add(others, layout->boxes[i].rect);
-        box->rect =
-            free_spot(others, (struct rect){ corner.x, corner.y, before.width, before.height });
+                crowd_add_box(others, &layout->boxes[i]);
+        box_settle(box, others, (struct rect){ corner.x, corner.y, before.width, before.height });
         has_moved[node] = box->rect.x != before.x || box->rect.y != before.y;
         crowd_free(others);
     }

@@ -13,7 +13,7 @@ struct box {
     const char *title, *summary, *join, *tags;
     int least_width, summary_width; /* For its title and a run's details; for its summary. */
     bool is_end;                    /* Stands for __end__, after the node that leads there. */
-    bool is_gate, is_start, is_placed;
+    bool is_gate, is_start, is_placed, has_own_loop;
     struct point place;
 };
 

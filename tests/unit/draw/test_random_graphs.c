@@ -250,34 +250,42 @@ static struct point random_point(uint64_t *seed, struct rect within)
     return (struct point){ x, within.y - 3 + (int)random_below(seed, within.height + 6) };
 }
 
+static void drag_and_place(int round)
+{
+    uint64_t seed = round;
+    struct sketch sketch = { 0 };
+    make_random(&sketch, &seed, 12);
+    struct layout_options options = random_options(&seed);
+    struct layout *layout = layout_new(sketch_workflow(&sketch), &options);
+    struct node *node = NULL;
+    for (int move = 0; move < 6; move++) {
+        node = move % 2 ? node : &sketch.nodes.items[random_below(&seed, sketch.nodes.count)];
+        layout_move_node(layout, node->index, random_point(&seed, layout_bounds(layout)));
+        assert_readable(layout, &sketch.workflow, round);
+        node->is_placed = true;
+        node->column = layout_node_place(layout, node->index).x;
+        node->row = layout_node_place(layout, node->index).y;
+    }
+    options.previous = layout;
+    struct layout *placed = layout_new(&sketch.workflow, &options);
+    assert_readable(placed, &sketch.workflow, round);
+    VECTOR_EACH (each, &sketch.nodes) {
+        struct rect box = layout_node_box(placed, each->index);
+        assert_true(!each->is_placed || (box.x == each->column && box.y == each->row));
+    }
+    layout_free(placed);
+    layout_free(layout);
+    sketch_free(&sketch);
+}
+
 TEST(drawings_stay_readable_while_nodes_are_dragged_and_once_they_are_placed)
 {
-    for (int round = 0; round < ROUNDS; round++) {
-        uint64_t seed = round;
-        struct sketch sketch = { 0 };
-        make_random(&sketch, &seed, 12);
-        struct layout_options options = random_options(&seed);
-        struct layout *layout = layout_new(sketch_workflow(&sketch), &options);
-        struct node *node = NULL;
-        for (int move = 0; move < 6; move++) {
-            node = move % 2 ? node : &sketch.nodes.items[random_below(&seed, sketch.nodes.count)];
-            layout_move_node(layout, node->index, random_point(&seed, layout_bounds(layout)));
-            assert_readable(layout, &sketch.workflow, round);
-            node->is_placed = true;
-            node->column = layout_node_place(layout, node->index).x;
-            node->row = layout_node_place(layout, node->index).y;
-        }
-        options.previous = layout;
-        struct layout *placed = layout_new(&sketch.workflow, &options);
-        assert_readable(placed, &sketch.workflow, round);
-        VECTOR_EACH (each, &sketch.nodes) {
-            struct rect box = layout_node_box(placed, each->index);
-            assert_true(!each->is_placed || (box.x == each->column && box.y == each->row));
-        }
-        layout_free(placed);
-        layout_free(layout);
-        sketch_free(&sketch);
-    }
+    /* These squeeze a box with an edge to itself between others. */
+    static const int tight_rounds[] = { 287, 646, 1435 };
+    for (int round = 0; round < ROUNDS; round++)
+        drag_and_place(round);
+    for (size_t i = 0; i < COUNT_OF(tight_rounds); i++)
+        drag_and_place(tight_rounds[i]);
 }
 
 TEST(edges_too_long_to_pass_through_the_layers_are_readable_too)

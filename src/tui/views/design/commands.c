@@ -1,4 +1,6 @@
 /* The palette's commands that name nodes and edges, and the completion of their arguments. */
+#include <string.h>
+
 #include "design.h"
 #include "form.h"
 #include "weir/model/schema.h"
@@ -192,6 +194,15 @@ void design_command_when(void *context, const char *arguments)
         form_open_condition(design, index);
 }
 
+/* The rest of the line, without quotes that enclose all of it. */
+static const char *take_sentence(struct command_line *command)
+{
+    const char *whole = command->rest;
+    bool is_quoted = *whole && strchr("\"'", *whole) && whole[strlen(whole) - 1] == *whole;
+    const char *word = is_quoted ? take_word(command) : whole;
+    return *command->rest ? whole : word;
+}
+
 void design_command_gate(void *context, const char *arguments)
 {
     struct design *design = context;
@@ -202,8 +213,8 @@ void design_command_gate(void *context, const char *arguments)
     design_select(design, id);
     document_begin_group(design->document);
     if (*command.rest)
-        document_set_text(design->document, OF_NODE(id), KEYS("gate", "message"), command.rest,
-                          &command.error);
+        document_set_text(design->document, OF_NODE(id), KEYS("gate", "message"),
+                          take_sentence(&command), &command.error);
     else if (!design_node(design)->gate)
         design_switch_on(design, OF_NODE(id), KEYS("gate"), &command.error);
     design_commit(design, &command.error);

@@ -128,7 +128,6 @@ static void design_draw_first_problem(struct design *design, struct area row)
         if (problem->owner != (edge ? OWNER_EDGE : OWNER_NODE) ||
             problem->index != (edge ? edge->index : design->pane.node))
             continue;
-        area_fill(row, ROLE_TEXT);
         problem_draw(row, 0, problem->error, false);
         return;
     }
@@ -136,8 +135,9 @@ static void design_draw_first_problem(struct design *design, struct area row)
 
 static void design_draw_canvas(struct design *design, struct area area, bool has_side)
 {
-    int taken = design->pattern ? SEEK_ROWS : 0;
+    int taken = design->pattern ? SEEK_ROWS : !has_side && design->problems.count;
     struct area canvas = area_part(area, 0, 0, area.width, area.height - taken);
+    design->pane.is_stale |= canvas.width != design->pane.rect.width;
     graph_pane_draw(&design->pane, canvas);
     if (!design_has_nodes(design))
         design_draw_empty(design, area);
