@@ -73,10 +73,10 @@ bool error_from_errno(struct error *error, const char *format, ...)
 
 bool error_unknown_name(struct error *error, const char *noun, const struct suggestion *nearest)
 {
-    if (!nearest->best)
-        return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"", noun, nearest->wanted);
-    return error_set(error, ERROR_NOT_FOUND, "no %s named \"%s\"; did you mean \"%s\"?", noun,
-                     nearest->wanted, nearest->best);
+    char *message = suggestion_describe("named", nearest);
+    error_set(error, ERROR_NOT_FOUND, "no %s %s", noun, message);
+    free(message);
+    return false;
 }
 
 bool error_place(struct error *error, struct source_pos pos)
@@ -151,6 +151,20 @@ void problems_take(struct problems *problems, struct error *error)
     if (error->code)
         VECTOR_PUSH(problems, *error);
     *error = (struct error){ 0 };
+}
+
+void problems_add_unknown(struct problems *problems, enum error_code code, struct source_pos pos,
+                          const char *what, const struct suggestion *nearest)
+{
+    char *message = suggestion_describe(what, nearest);
+    problems_add(problems, code, pos, "%s", message);
+    free(message);
+}
+
+void problems_copy(struct problems *to, const struct problems *from, size_t first)
+{
+    for (size_t i = first; i < from->count; i++)
+        problems_add(to, from->items[i].code, from->items[i].pos, "%s", from->items[i].message);
 }
 
 size_t problems_error_count(const struct problems *problems)

@@ -196,6 +196,20 @@ const char *json_get_text(const struct json *object, const char *key)
     return json_text(json_get(object, key), NULL);
 }
 
+bool json_has_text(const struct json *array, const char *text)
+{
+    JSON_EACH (item, array)
+        if (json_type(item) == JSON_TEXT && text_equal(json_text(item, NULL), text))
+            return true;
+    return false;
+}
+
+void json_list_texts(struct text_list *texts, const struct json *array)
+{
+    JSON_EACH (item, array)
+        text_list_add(texts, json_text(item, ""));
+}
+
 /* The key may be the value's own, so the old one is freed last. */
 static struct json *json_keyed(struct json *value, const char *key)
 {

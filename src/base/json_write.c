@@ -91,3 +91,18 @@ char *json_print(const struct json *value, enum json_style style)
     json_write(&out, value, style);
     return buffer_take(&out);
 }
+
+void json_write_bare(struct buffer *out, const struct json *value, enum json_style style)
+{
+    if (json_type(value) == JSON_TEXT)
+        buffer_add_text(out, json_text(value, ""));
+    else if (value)
+        json_write(out, value, style);
+}
+
+char *json_print_bare(const struct json *value, enum json_style style)
+{
+    struct buffer out = { 0 };
+    json_write_bare(&out, value, style);
+    return buffer_take(&out);
+}

@@ -7,7 +7,7 @@
 
 static char *encoding_name(const char *given)
 {
-    char *upper = text_uppercase(text_is_blank(given) ? "UTF-8" : given);
+    char *upper = text_uppercase(text_unless_blank(given, "UTF-8"));
     char *dashed = text_replaced(upper, "_", "-");
     char *name = text_starts_with(dashed, "UTF-8") || text_equal(dashed, "UTF8")
                      ? text_copy("UTF-8")

@@ -50,3 +50,17 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         suggestion->distance = distance;
     }
 }
+
+void suggestion_write_hint(struct buffer *out, const struct suggestion *suggestion)
+{
+    if (suggestion->best)
+        buffer_format(out, "; did you mean \"%s\"?", suggestion->best);
+}
+
+char *suggestion_describe(const char *what, const struct suggestion *suggestion)
+{
+    struct buffer message = { 0 };
+    buffer_format(&message, "%s \"%s\"", what, suggestion->wanted);
+    suggestion_write_hint(&message, suggestion);
+    return buffer_take(&message);
+}

@@ -32,6 +32,13 @@ char *text_format(const char *format, ...)
     return buffer_take(&text);
 }
 
+void text_assign(char **kept, const char *text)
+{
+    char *copy = text_copy(text);
+    free(*kept);
+    *kept = copy;
+}
+
 bool text_equal(const char *a, const char *b)
 {
     return a && b ? strcmp(a, b) == 0 : a == b;
@@ -51,6 +58,11 @@ bool text_ends_with(const char *text, const char *suffix)
 bool text_is_blank(const char *text)
 {
     return !text || !text[strspn(text, WHITE_SPACE)];
+}
+
+const char *text_unless_blank(const char *text, const char *fallback)
+{
+    return text_is_blank(text) ? fallback : text;
 }
 
 char *text_trimmed(const char *text)
@@ -120,6 +132,25 @@ int text_index_in(const char *text, const char *const *list)
     return -1;
 }
 
+void text_write_choices(struct buffer *out, const char *const *choices)
+{
+    for (size_t i = 0; choices[i]; i++)
+        buffer_format(out, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+}
+
+size_t text_name_size(const char *text)
+{
+    return strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+}
+
+char *text_as_variable_name(const char *text)
+{
+    char *name = text_copy(text);
+    for (unsigned char *at = (unsigned char *)name; *at; at++)
+        *at = *at < 128 && isalnum(*at) ? (unsigned char)toupper(*at) : '_';
+    return name;
+}
+
 bool text_to_integer(const char *text, int64_t *value)
 {
     char *end;
@@ -148,12 +179,16 @@ void text_write_shortened(struct buffer *out, const char *bytes, size_t size, si
     buffer_add_text(out, kept < size ? ELLIPSIS : "");
 }
 
+void url_write_escaped_byte(struct buffer *out, unsigned char byte, const char *keep)
+{
+    if (byte && byte < 128 && (isalnum(byte) || strchr("-._~", byte) || strchr(keep, byte)))
+        buffer_add_byte(out, (char)byte);
+    else
+        buffer_format(out, "%%%02X", byte);
+}
+
 void url_write_escaped(struct buffer *out, const char *text, const char *keep)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if ((*at < 128 && isalnum(*at)) || strchr("-._~", *at) || strchr(keep, *at))
-            buffer_add_byte(out, (char)*at);
-        else
-            buffer_format(out, "%%%02X", *at);
-    }
+    for (; *text; text++)
+        url_write_escaped_byte(out, (unsigned char)*text, keep);
 }

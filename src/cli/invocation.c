@@ -45,8 +45,7 @@ static bool choice_check(const char *dashes, const char *name, const char *const
     if (!choices || text_index_in(value, choices) >= 0)
         return true;
     struct buffer list = { 0 };
-    for (const char *const *choice = choices; *choice; choice++)
-        buffer_format(&list, "%s%s", !list.size ? "" : choice[1] ? ", " : " or ", *choice);
+    text_write_choices(&list, choices);
     error_set(error, ERROR_INVALID, "%s%s must be %s, not \"%s\"", dashes, name, list.bytes, value);
     buffer_free(&list);
     return false;

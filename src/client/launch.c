@@ -46,8 +46,7 @@ static void launch_examine(struct launch *launch)
     if (!launch->workflow)
         return;
     if (launch->workflow->identity) {
-        free(launch->trust_key);
-        launch->trust_key = text_copy(launch->workflow->identity);
+        text_assign(&launch->trust_key, launch->workflow->identity);
     }
     launch->is_trusted = launch_trusts(launch, NULL);
     readiness_list_trust_needs(launch->workflow, &launch->trust_needs);
@@ -217,10 +216,8 @@ static void launch_check_options(struct launch *launch, const struct launch_opti
     json_free(given);
 
     const char *id = options->only_node ? options->only_node : options->from_node;
-    if (id && !workflow_find_node(launch->workflow, id)) {
-        workflow_fail_unknown_node(launch->workflow, id, &error);
+    if (id && !workflow_require_node(launch->workflow, id, &error))
         problems_take(&launch->problems, &error);
-    }
     if (options->state && !sched_check_state(launch->workflow, options->state, &error))
         problems_take(&launch->problems, &error);
 }

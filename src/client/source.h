@@ -26,10 +26,6 @@ void fold_decision(struct run_view *view, const struct prompt_view *decided);
 /* Brings up to date what follows from many records at once. */
 bool fold_finish(struct run_view *view, bool is_abandoned, struct error *error);
 
-/* Suggests the nearest name, and returns false. */
-bool workflow_fail_unknown_node(const struct workflow *workflow, const char *id,
-                                struct error *error);
-
 /* One stored record, for record_clear. It stays zeroed if sequence is 0. */
 bool view_read_record(const struct run_view *view, int64_t sequence, struct record *record,
                       struct error *error);

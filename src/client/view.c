@@ -162,18 +162,6 @@ static const struct node *workflow_find_outer(const struct workflow *workflow, c
     return NULL;
 }
 
-bool workflow_fail_unknown_node(const struct workflow *workflow, const char *id,
-                                struct error *error)
-{
-    struct suggestion suggestion = { .wanted = id };
-    for (size_t i = 0; i < workflow->node_count; i++)
-        suggestion_offer(&suggestion, workflow->nodes[i].id);
-    if (suggestion.best)
-        return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id,
-                         suggestion.best);
-    return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"", id);
-}
-
 bool run_view_find_node(const struct run_view *view, const char *path, struct node_place *place,
                         struct error *error)
 {
@@ -183,7 +171,7 @@ bool run_view_find_node(const struct run_view *view, const char *path, struct no
             return true;
         const struct node *outer = workflow_find_outer(scope->workflow, path);
         if (!outer)
-            return workflow_fail_unknown_node(scope->workflow, path, error);
+            return workflow_require_node(scope->workflow, path, error);
         const struct visit_view *visit = scope->nodes[outer->index].last;
         while (visit && !visit->inner)
             visit = visit->previous;
@@ -204,9 +192,7 @@ const struct node *run_view_find_declared_node(const struct run_view *view, cons
         workflow = node->subgraph;
         path += strlen(node->id) + 1;
     }
-    if (!node)
-        workflow_fail_unknown_node(workflow, path, error);
-    return node;
+    return workflow_require_node(workflow, path, error);
 }
 
 bool run_view_task_is_of(const struct run_view *view, struct task_id task, const struct node *node)

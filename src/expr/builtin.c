@@ -57,9 +57,9 @@ char *builtin_describe_unknown(enum builtin_group group, const char *name)
     struct suggestion suggestion = { .wanted = name };
     for (size_t i = 0; group_help(group, i); i++)
         suggestion_offer(&suggestion, group_help(group, i)->name);
-    if (suggestion.best)
-        return text_format("no %s named \"%s\"; did you mean \"%s\"?", noun, name, suggestion.best);
-    return text_format("no %s named \"%s\"", noun, name);
+    struct error unknown = { 0 };
+    error_unknown_name(&unknown, noun, &suggestion);
+    return unknown.message;
 }
 
 bool is_given(struct value argument)

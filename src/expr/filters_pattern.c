@@ -26,8 +26,7 @@ static struct search search_begin(struct evaluation *evaluation, const struct va
     struct error error = { 0 };
     if (!text_equal(evaluation->pattern, pattern)) {
         regex_free(evaluation->regex);
-        free(evaluation->pattern);
-        evaluation->pattern = text_copy(pattern);
+        text_assign(&evaluation->pattern, pattern);
         evaluation->regex = pattern_compile(pattern, &error);
     }
     if (!evaluation->regex)

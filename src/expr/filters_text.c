@@ -238,13 +238,10 @@ static struct value escape(struct evaluation *evaluation, const struct value *va
 void add_url_encoded(struct buffer *out, struct value text, bool in_query)
 {
     for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.bytes[i];
-        if (byte > 0 && byte < 0x80 && (isalnum(byte) || strchr(in_query ? "_.-~" : "_.-~/", byte)))
-            buffer_add_byte(out, (char)byte);
-        else if (byte == ' ' && in_query)
+        if (in_query && text.bytes[i] == ' ')
             buffer_add_byte(out, '+');
         else
-            buffer_format(out, "%%%02X", byte);
+            url_write_escaped_byte(out, (unsigned char)text.bytes[i], in_query ? "" : "/");
     }
 }
 

@@ -4,6 +4,7 @@
 #include <utf8proc.h>
 
 #include "parser.h"
+#include "weir/expr/template.h"
 
 #define MAX_NESTING 64
 

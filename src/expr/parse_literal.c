@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "parser.h"
+#include "weir/expr/template.h"
 
 struct term *term_literal(struct parser *parser, size_t start, struct json *value)
 {

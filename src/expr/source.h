@@ -22,8 +22,6 @@ struct template
 
 struct source_pos source_place(const struct source *source, size_t offset);
 
-/* The size of the ${NAME} that text starts with, or 0. */
-size_t variable_size(const char *text);
 /* As variables_expand; on failure *offset is where the variable starts. */
 bool variables_expand_at(struct buffer *out, const char *text, const struct expr_scope *scope,
                          size_t *offset, struct error *error);

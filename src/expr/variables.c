@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "source.h"
-
-#define VARIABLE_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#include "weir/expr/template.h"
 
 size_t variable_size(const char *text)
 {
     if (text[0] != '$' || text[1] != '{')
         return 0;
-    size_t size = strspn(text + 2, VARIABLE_LETTERS);
+    size_t size = text_name_size(text + 2);
     return size > 0 && text[size + 2] == '}' ? size + 3 : 0;
 }
 

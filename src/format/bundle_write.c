@@ -35,8 +35,7 @@ static bool check_opening(void *is_bundle, const char *bytes, size_t size)
 bool file_is_bundle(const char *path)
 {
     bool is_bundle = false;
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+    if (file_is_regular(path))
         file_read_chunks(path, check_opening, &is_bundle, NULL);
     return is_bundle;
 }

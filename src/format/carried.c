@@ -52,29 +52,3 @@ const char *carried_path_fault(const char *path)
     free(lowercase);
     return fault;
 }
-
-const char *path_below(const char *folder, const char *path)
-{
-    if (!text_starts_with(path, folder))
-        return NULL;
-    const char *rest = path + strlen(folder);
-    if (!*rest || text_ends_with(folder, "/"))
-        return rest;
-    return *rest == '/' ? rest + 1 : NULL;
-}
-
-char *path_normalize(const char *path)
-{
-    struct text_list names = { 0 };
-    struct buffer normal = { 0 };
-    text_list_split(&names, path, '/');
-    VECTOR_EACH (name, &names) {
-        if (text_equal(*name, "..") && normal.size)
-            buffer_truncate(&normal, (size_t)(strrchr(normal.bytes, '/') - normal.bytes));
-        else if (**name && !text_equal(*name, ".") && !text_equal(*name, ".."))
-            buffer_format(&normal, "/%s", *name);
-    }
-    buffer_add_text(&normal, normal.size ? "" : "/");
-    text_list_free(&names);
-    return buffer_take(&normal);
-}

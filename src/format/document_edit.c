@@ -99,18 +99,6 @@ bool edit_commit(struct edit *edit, struct error *error)
     return is_done;
 }
 
-static void refuse_id(const struct workflow *workflow, const char *id, struct error *error)
-{
-    struct suggestion suggestion = { .wanted = id };
-    for (size_t i = 0; error && i < workflow->node_count; i++)
-        suggestion_offer(&suggestion, workflow->nodes[i].id);
-    if (suggestion.best)
-        error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id,
-                  suggestion.best);
-    else
-        error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"", id);
-}
-
 const struct tree *document_owner(const struct document *document, struct owner owner,
                                   struct error *error)
 {
@@ -125,7 +113,7 @@ const struct tree *document_owner(const struct document *document, struct owner 
     if (owner.type == OWNER_EDGE)
         error_set(error, ERROR_NOT_FOUND, "there is no such edge");
     else
-        refuse_id(workflow, owner.node ? owner.node : "", error);
+        workflow_require_node(workflow, owner.node, error);
     return NULL;
 }
 

@@ -6,12 +6,6 @@
 #include "unpack.h"
 #include "weir/os/files.h"
 
-static void replace_string(char **string, char *value)
-{
-    free(*string);
-    *string = value;
-}
-
 static bool buffers_equal(const struct buffer *a, const struct buffer *b)
 {
     return a->size == b->size && memcmp(buffer_text(a), buffer_text(b), a->size) == 0;
@@ -47,7 +41,7 @@ static bool convert(struct document *document, struct error *error)
         problems_copy(&document->translation_problems, &root->origin->translation_problems, 0);
         document->files = carried_files_copy(
             &document->arena, (struct carried_files){ root->files, root->file_count });
-        replace_string(&document->identity, text_copy(root->identity));
+        text_assign(&document->identity, root->identity);
         document->converted_from = document->path;
         document->path = NULL;
     }
@@ -128,26 +122,17 @@ bool document_reload(struct document *document, struct error *error)
     return is_read;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-    char *real_a = a ? path_resolve(a) : NULL, *real_b = path_resolve(b);
-    bool is_same = text_equal(real_a, real_b);
-    free(real_a);
-    free(real_b);
-    return is_same;
-}
-
 static bool may_save_at(const struct document *document, const char *path, bool overwrite,
                         struct error *error)
 {
     if (!path)
         return error_set(error, ERROR_INVALID, "the workflow has no file name yet");
-    if (is_same_file(document->converted_from, path))
+    if (paths_match(document->converted_from, path))
         return error_set(error, ERROR_INVALID,
                          "%s is in another format and stays as it is; save under a new name", path);
     if (overwrite)
         return true;
-    if (!is_same_file(document->path, path))
+    if (!paths_match(document->path, path))
         return !file_exists(path) || error_set(error, ERROR_CONFLICT, "%s already exists", path);
     return !document_changed_outside(document) ||
            error_set(error, ERROR_CONFLICT, "%s was changed outside weir", path);
@@ -170,15 +155,16 @@ bool document_save(struct document *document, const char *path, bool overwrite, 
     path = path ? path : document->path;
     if (!may_save_at(document, path, overwrite, error))
         return false;
-    bool is_at_home = is_same_file(document->path, path);
+    bool is_at_home = paths_match(document->path, path);
     if (is_at_home && file_exists(path) && !document_is_modified(document) &&
         !document_changed_outside(document))
         return true;
     if (!write_with_files(document, path, error))
         return false;
     mark_saved(document);
-    replace_string(&document->path, text_copy(path));
-    replace_string(&document->identity, load_identity_of_path(document->path));
+    text_assign(&document->path, path);
+    free(document->identity);
+    document->identity = load_identity_of_path(document->path);
     document->files = (struct carried_files){ 0 };
     problems_free(&document->translation_problems);
     if (!is_at_home)

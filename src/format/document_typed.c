@@ -94,10 +94,10 @@ static bool refuse_key(struct field_place place, const char *key, struct error *
         suggestion_offer(&suggestion, place.kind->fields[i].key);
     for (size_t i = 0; i < place.table.count; i++)
         suggestion_offer(&suggestion, place.table.fields[i].key);
-    if (suggestion.best)
-        return error_set(error, ERROR_INVALID, "unknown key \"%s\"; did you mean \"%s\"?", key,
-                         suggestion.best);
-    return error_set(error, ERROR_INVALID, "unknown key \"%s\"", key);
+    char *message = suggestion_describe("unknown key", &suggestion);
+    error_set(error, ERROR_INVALID, "%s", message);
+    free(message);
+    return false;
 }
 
 static bool split_key(struct field_place place, const char *dotted, struct text_list *keys,

@@ -55,12 +55,6 @@ struct workflow *loader_build_native(struct loader *loader, struct tree *source,
     return workflow;
 }
 
-void problems_copy(struct problems *to, const struct problems *from, size_t first)
-{
-    for (size_t i = first; i < from->count; i++)
-        problems_add(to, from->items[i].code, from->items[i].pos, "%s", from->items[i].message);
-}
-
 struct workflow *loader_build(struct loader *loader, struct import *import, const char *path)
 {
     import_fn *translate = importers[source_dialect(import->document)];

@@ -23,8 +23,6 @@ struct carried_files {
 };
 
 struct carried_files carried_files_copy(struct arena *arena, struct carried_files files);
-/* Adds copies of the problems from index first on. */
-void problems_copy(struct problems *to, const struct problems *from, size_t first);
 
 struct loader {
     struct arena *arena;

@@ -123,15 +123,6 @@ static struct assignments build_assignments(struct builder *builder,
     return (struct assignments){ items, count };
 }
 
-static void refuse_name(struct builder *builder, enum error_code code, struct source_pos pos,
-                        const char *what, const struct suggestion *suggestion)
-{
-    const char *hint =
-        suggestion->best ? arena_format(builder->arena, "; did you mean \"%s\"?", suggestion->best)
-                         : "";
-    problems_add(builder->problems, code, pos, "%s \"%s\"%s", what, suggestion->wanted, hint);
-}
-
 static struct node *find_node(struct builder *builder, const char *id, struct source_pos pos,
                               enum error_code code)
 {
@@ -144,7 +135,7 @@ static struct node *find_node(struct builder *builder, const char *id, struct so
             suggestion_offer(&suggestion, builder->nodes[i].id);
         suggestion_offer(&suggestion, text_equal(id, END_NODE_ID) ? "" : END_NODE_ID);
     }
-    refuse_name(builder, code, pos, "no node named", &suggestion);
+    problems_add_unknown(builder->problems, code, pos, "no node named", &suggestion);
     return NULL;
 }
 
@@ -157,7 +148,8 @@ static const struct node_kind *find_kind(struct builder *builder, const struct t
     struct suggestion suggestion = { .wanted = name };
     for (size_t i = 0; i < builder->kinds->count; i++)
         suggestion_offer(&suggestion, builder->kinds->kinds[i]->name);
-    refuse_name(builder, ERROR_INVALID, type->pos, "unknown node type", &suggestion);
+    problems_add_unknown(builder->problems, ERROR_INVALID, type->pos, "unknown node type",
+                         &suggestion);
     return NULL;
 }
 

@@ -36,18 +36,10 @@ bool python_module_is_standard(const char *module)
     return is_standard;
 }
 
-static size_t name_size(const char *text)
-{
-    size_t size = 0;
-    while (isalnum((unsigned char)text[size]) || text[size] == '_')
-        size++;
-    return size;
-}
-
 static void add_module(struct text_list *modules, const char *name)
 {
-    if (name_size(name))
-        text_list_give(modules, text_copy_bytes(name, name_size(name)));
+    if (text_name_size(name))
+        text_list_give(modules, text_copy_bytes(name, text_name_size(name)));
 }
 
 static void read_statement(const char *at, struct text_list *modules)

@@ -24,15 +24,12 @@ static struct json *read_choice(const struct field *field, const char *text, str
     if (text_index_in(text, field->choices) >= 0)
         return json_new_text(text);
     struct suggestion suggestion = { .wanted = text };
-    struct buffer choices = { 0 };
-    for (const char *const *choice = field->choices; *choice; choice++) {
+    for (const char *const *choice = field->choices; *choice; choice++)
         suggestion_offer(&suggestion, *choice);
-        const char *separator = choice[1] ? ", " : " or ";
-        buffer_format(&choices, "%s%s", choices.size ? separator : "", *choice);
-    }
+    struct buffer choices = { 0 };
+    text_write_choices(&choices, field->choices);
     write_refused_text(&choices, text);
-    if (suggestion.best)
-        buffer_format(&choices, "; did you mean \"%s\"?", suggestion.best);
+    suggestion_write_hint(&choices, &suggestion);
     error_set(error, ERROR_INVALID, "\"%s\" must be %s", field->key, choices.bytes);
     buffer_free(&choices);
     return NULL;

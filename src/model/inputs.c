@@ -29,8 +29,7 @@ static struct json *number_read(const char *text)
 static struct json *choice_read(const struct input *input, const char *text, struct error *error)
 {
     struct text_list options = { 0 };
-    JSON_EACH (option, input->options)
-        text_list_add(&options, json_text(option, ""));
+    json_list_texts(&options, input->options);
     bool is_option = text_list_has(&options, text);
     char *listed = text_list_join(&options, ", ");
     if (!is_option)
@@ -93,9 +92,9 @@ static struct json *input_read(const struct workflow *workflow, const struct inp
     const struct json *value = given ? given : input->default_value;
     if (json_type(value) == JSON_NULL || (!given && input->type != INPUT_FILE))
         return json_copy(value);
-    char *printed = json_print(value, JSON_COMPACT);
-    struct json *typed = input_read_text(input, json_text(value, printed),
-                                         given || !folder ? folder : workflow->folder, error);
+    char *printed = json_print_bare(value, JSON_COMPACT);
+    struct json *typed =
+        input_read_text(input, printed, given || !folder ? folder : workflow->folder, error);
     free(printed);
     return typed;
 }
@@ -111,11 +110,7 @@ static void inputs_check_known(const struct workflow *workflow, const char *name
     }
     const struct tree *declared = tree_get(workflow->source, "inputs");
     struct source_pos pos = declared ? declared->key_pos : workflow->source->pos;
-    if (suggestion.best)
-        problems_add(problems, ERROR_INVALID, pos, "no input named \"%s\"; did you mean \"%s\"?",
-                     name, suggestion.best);
-    else
-        problems_add(problems, ERROR_INVALID, pos, "no input named \"%s\"", name);
+    problems_add_unknown(problems, ERROR_INVALID, pos, "no input named", &suggestion);
 }
 
 struct json *inputs_resolve(const struct workflow *workflow, const struct json *given,

@@ -53,10 +53,9 @@ static void check_assignments(struct checker *checker, struct site site, struct 
 /* Such as MB for nodes.size.data.mb. */
 static void add_variable_name(struct buffer *out, const struct expr_reference *reference)
 {
-    const char *key = reference->keys[reference->count - 1].text;
-    buffer_add_text(out, isalpha((unsigned char)*key) ? "" : "VALUE");
-    for (; *key; key++)
-        buffer_add_byte(out, isalnum((unsigned char)*key) ? (char)toupper(*key) : '_');
+    char *name = text_as_variable_name(reference->keys[reference->count - 1].text);
+    buffer_format(out, "%s%s", isalpha((unsigned char)*name) ? "" : "VALUE", name);
+    free(name);
 }
 
 static void report_tag_in_code(const struct walk *walk, const struct field *field,

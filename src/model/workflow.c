@@ -7,6 +7,19 @@ const struct node *workflow_find_node(const struct workflow *workflow, const cha
     return id ? map_get(&workflow->nodes_by_id, id) : NULL;
 }
 
+const struct node *workflow_require_node(const struct workflow *workflow, const char *id,
+                                         struct error *error)
+{
+    const struct node *node = workflow_find_node(workflow, id);
+    if (node || !error)
+        return node;
+    struct suggestion nearest = { .wanted = id ? id : "" };
+    for (size_t i = 0; i < workflow->node_count; i++)
+        suggestion_offer(&nearest, workflow->nodes[i].id);
+    error_unknown_name(error, "node", &nearest);
+    return NULL;
+}
+
 struct source_pos node_config_pos(const struct node *node, const char *key)
 {
     struct source_pos pos = node->source ? node->source->pos : NOWHERE;

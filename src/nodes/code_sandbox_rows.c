@@ -80,8 +80,7 @@ static bool refuse_missing_column(const struct json *columns, const char *datase
     }
     if (count > MOST_COLUMNS_NAMED)
         buffer_format(&names, " and %zu more", count - MOST_COLUMNS_NAMED);
-    if (suggestion.best)
-        buffer_format(&names, "; did you mean \"%s\"?", suggestion.best);
+    suggestion_write_hint(&names, &suggestion);
     error_set(error, ERROR_INVALID, "%s has no column \"%s\"; its columns are %s", dataset, column,
               names.bytes);
     buffer_free(&names);

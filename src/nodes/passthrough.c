@@ -24,8 +24,8 @@ static void passthrough_start(struct task *task)
     struct task_result result = TASK_RESULT_EMPTY;
     size_t count = task->inputs.count;
     if (task->item && task->node->each) {
-        char *printed = json_print(task->item, JSON_SPACED);
-        message_list_add_text(&result.outputs, json_text(task->item, printed), ROLE_USER);
+        char *printed = json_print_bare(task->item, JSON_SPACED);
+        message_list_add_text(&result.outputs, printed, ROLE_USER);
         free(printed);
     } else if (count == 0) {
         message_list_add_text(&result.outputs, "", ROLE_USER);

@@ -71,12 +71,6 @@ static void python_needs(const struct workflow *workflow UNUSED, const struct no
         need_add_at(needs, node, "file", (struct need){ NEED_FILE, .name = file });
 }
 
-static void arguments_add(struct text_list *arguments, const struct json *list)
-{
-    JSON_EACH (argument, list)
-        text_list_add(arguments, json_text(argument, ""));
-}
-
 /* Python would refuse a word or a long option, so those can only be meant for the script. */
 static bool args_are_for_script(const struct json *config, const char *interpreter)
 {
@@ -115,11 +109,11 @@ static void python_run(struct task *task, struct task_process process)
     const char *encoding = json_get_text(task->config, "encoding");
     struct text_list argv = { 0 }, after = { 0 };
     text_list_give(&argv, python_choose(task->workflow, named, task_variable, task));
-    arguments_add(args_are_for_script(task->config, argv.items[0]) ? &after : &argv,
-                  json_get(task->config, "args"));
+    json_list_texts(args_are_for_script(task->config, argv.items[0]) ? &after : &argv,
+                    json_get(task->config, "args"));
     if (file)
         text_list_give(&argv, path_join(task->folder, file));
-    arguments_add(&after, json_get(task->config, "script_args"));
+    json_list_texts(&after, json_get(task->config, "script_args"));
     if (strcasecmp(encoding, "utf-8") != 0 && strcasecmp(encoding, "utf8") != 0)
         process.encoding = encoding;
 

@@ -54,18 +54,10 @@ void result_add_usage(struct task_result *result, const struct task_result *part
     result->cost_usd += part->cost_usd;
 }
 
-void value_write(struct buffer *out, const struct json *value, enum json_style style)
-{
-    if (json_type(value) == JSON_TEXT)
-        buffer_add_text(out, json_text(value, ""));
-    else if (value)
-        json_write(out, value, style);
-}
-
 void result_add_output(struct task_result *result, const struct json *value)
 {
     struct buffer text = { 0 };
-    value_write(&text, value, JSON_SPACED);
+    json_write_bare(&text, value, JSON_SPACED);
     message_list_add_text(&result->outputs, buffer_text(&text), ROLE_ASSISTANT);
     buffer_free(&text);
 }

@@ -31,9 +31,7 @@ void result_fail_with(struct task_result *result, const char *format, ...) PRINT
 void result_fail_as(struct task_result *result, const struct http_response *response);
 /* Adds the tokens and the cost of part. */
 void result_add_usage(struct task_result *result, const struct task_result *part);
-/* Appends text bare, and any other value as JSON. */
-void value_write(struct buffer *out, const struct json *value, enum json_style style);
-/* Adds an output made by value_write. */
+/* Adds an output made by json_write_bare. */
 void result_add_output(struct task_result *result, const struct json *value);
 
 /* The place of a scalar within the node's config. */

@@ -43,7 +43,8 @@ static void resolve_names(struct buffer *resolved, const char *path, int *links_
             continue;
         buffer_format(resolved, "/%s", *name);
         char target[PATH_MAX] = { 0 };
-        if (readlink(resolved->bytes, target, sizeof target - 1) > 0 && (*links_left)-- > 0) {
+        if (*links_left && readlink(resolved->bytes, target, sizeof target - 1) > 0) {
+            (*links_left)--;
             buffer_truncate(resolved, parent_size);
             resolve_names(resolved, target, links_left);
         }
@@ -63,15 +64,43 @@ char *path_resolve(const char *path)
     return buffer_take(&resolved);
 }
 
+char *path_normalize(const char *path)
+{
+    struct buffer normal = { 0 };
+    resolve_names(&normal, path, &(int){ 0 });
+    if (!normal.size)
+        buffer_add_byte(&normal, '/');
+    return buffer_take(&normal);
+}
+
+const char *path_below(const char *folder, const char *path)
+{
+    if (!text_starts_with(path, folder))
+        return NULL;
+    const char *rest = path + strlen(folder);
+    if (!*rest || text_ends_with(folder, "/"))
+        return rest;
+    return *rest == '/' ? rest + 1 : NULL;
+}
+
 bool path_is_inside(const char *folder, const char *path)
 {
     char *outer = path_resolve(folder), *inner = path_resolve(path);
-    size_t size = strlen(outer);
-    bool is_inside =
-        text_starts_with(inner, outer) && (size == 1 || inner[size] == '/' || inner[size] == '\0');
+    bool is_inside = path_below(outer, inner);
     free(outer);
     free(inner);
     return is_inside;
+}
+
+bool paths_match(const char *first, const char *second)
+{
+    if (!first || !second)
+        return false;
+    char *a = path_resolve(first), *b = path_resolve(second);
+    bool match = text_equal(a, b);
+    free(a);
+    free(b);
+    return match;
 }
 
 /* Takes path over, and gives it back only if it can be run. */

@@ -142,9 +142,7 @@ void watchdog_release(struct watchdog *watchdog, pid_t pid)
 static void drain_close(struct drain *drain)
 {
     struct watchdog *watchdog = drain->watchdog;
-    for (size_t i = 0; i < watchdog->drains.count; i++)
-        if (watchdog->drains.items[i] == drain)
-            VECTOR_REMOVE(&watchdog->drains, i);
+    VECTOR_REMOVE_VALUE(&watchdog->drains, drain);
     loop_unwatch(drain->watch);
     close(drain->fd);
     free(drain);

@@ -144,8 +144,8 @@ bool items_are_busy(const struct executor *executor)
 
 static char *item_label(const struct mask *mask, const struct json *value)
 {
-    char *printed = json_print(value, JSON_SPACED);
-    char *label = text_masked(mask, MASK_HIDE, json_text(value, printed));
+    char *printed = json_print_bare(value, JSON_SPACED);
+    char *label = text_masked(mask, MASK_HIDE, printed);
     label[utf8_prefix_size(label, strlen(label), LABEL_LENGTH)] = '\0';
     free(printed);
     return label;

@@ -110,23 +110,7 @@ static bool channel_await(struct channel *channel, struct error *error)
 
 static bool request_check_node(const struct workflow *workflow, const char *id, struct error *error)
 {
-    if (!id || workflow_find_node(workflow, id))
-        return true;
-    struct suggestion suggestion = { .wanted = id };
-    for (size_t i = 0; i < workflow->node_count; i++)
-        suggestion_offer(&suggestion, workflow->nodes[i].id);
-    char *outer = text_copy_bytes(id, strcspn(id, "/"));
-    const struct node *around = workflow_find_node(workflow, outer);
-    free(outer);
-    if (around && around->subgraph)
-        return error_set(error, ERROR_INVALID,
-                         "a rerun cannot start inside a subgraph; give --from %s for all of it, "
-                         "or --failed for what failed in it",
-                         around->id);
-    if (!suggestion.best)
-        return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"", id);
-    return error_set(error, ERROR_NOT_FOUND, "no node named \"%s\"; did you mean \"%s\"?", id,
-                     suggestion.best);
+    return !id || workflow_require_node(workflow, id, error);
 }
 
 static bool request_check_trust(const struct run_request *request, struct error *error)

@@ -47,9 +47,9 @@ static void shown_add_settings(struct json *values, const struct node *node,
         const struct field *field = field_find(FIELDS_OF(node->kind), key);
         if (field == code || text_equal(key, "env") || (field->default_text && !written))
             continue;
-        char *printed = json_print(setting, JSON_SPACED);
+        char *printed = json_print_bare(setting, JSON_SPACED);
         const char *text = field->type == FIELD_DURATION && written ? written->text : NULL;
-        json_set_text(values, key, text ? text : json_text(setting, printed));
+        json_set_text(values, key, text ? text : printed);
         free(printed);
     }
 }
@@ -151,9 +151,7 @@ static void announcement_on_output(void *context, int stream UNUSED, const char 
 static void announcement_free(struct announcement *announcement)
 {
     struct prompts *prompts = announcement->executor->prompts;
-    for (size_t i = 0; i < prompts->announcements.count; i++)
-        if (prompts->announcements.items[i] == announcement)
-            VECTOR_REMOVE(&prompts->announcements, i);
+    VECTOR_REMOVE_VALUE(&prompts->announcements, announcement);
     buffer_free(&announcement->said);
     free(announcement);
 }
@@ -183,8 +181,7 @@ static void announcement_add_env(struct text_list *env, struct executor *executo
     text_list_give(env,
                    text_format("WEIR_NODE=%s", json_text(json_get(record->detail, "node"), "")));
     text_list_give(env, text_format("WEIR_PROMPT_ID=p%d", record->subject));
-    text_list_give(env, text_format("WEIR_PROMPT_KIND=%s",
-                                    record->status == PROMPT_GATE ? "gate" : "question"));
+    text_list_give(env, text_format("WEIR_PROMPT_KIND=%s", prompt_kind_name(record->status)));
     text_list_give(env, text_format("WEIR_PROMPT_TEXT=%.*s", LONGEST_ANNOUNCED_TEXT, text));
     free(text);
 }

@@ -91,9 +91,7 @@ static void pooled_on_gone(void *context)
 {
     struct pooled_worker *pooled = context;
     struct python_pool *pool = pooled->pool;
-    for (size_t i = 0; i < pool->workers.count; i++)
-        if (pool->workers.items[i] == pooled)
-            VECTOR_REMOVE(&pool->workers, i);
+    VECTOR_REMOVE_VALUE(&pool->workers, pooled);
     free(pooled->key);
     free(pooled);
 }

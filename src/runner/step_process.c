@@ -122,8 +122,8 @@ static void step_add_messages(struct step_process *step, const struct task *task
                               const struct message_list *given)
 {
     if (!given && task->item) {
-        char *printed = json_print(task->item, JSON_COMPACT);
-        message_list_add_text(&step->feed.messages, json_text(task->item, printed), ROLE_USER);
+        char *printed = json_print_bare(task->item, JSON_COMPACT);
+        message_list_add_text(&step->feed.messages, printed, ROLE_USER);
         free(printed);
         return;
     }

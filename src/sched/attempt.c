@@ -107,9 +107,7 @@ struct payload *attempt_item_payload(struct attempt *attempt)
     const struct json *item = attempt_item(attempt, NULL);
     if (!item)
         return NULL;
-    if (json_type(item) == JSON_TEXT)
-        return payload_from_text(json_text(item, ""));
-    char *text = json_print(item, JSON_COMPACT);
+    char *text = json_print_bare(item, JSON_COMPACT);
     struct payload *payload = payload_from_text(text);
     free(text);
     return payload;

@@ -231,8 +231,7 @@ void fanout_note(struct visit *visit, int32_t item, enum node_status status, con
         return;
     if (is_failure(status) && (!fanout->failure_count || item < fanout->first_failure)) {
         fanout->first_failure = item;
-        free(fanout->first_error);
-        fanout->first_error = text_copy(error);
+        text_assign(&fanout->first_error, error);
     }
     fanout->failure_count += is_failure(status) - is_failure(fanout->statuses.items[item]);
     fanout->statuses.items[item] = (uint8_t)status;

@@ -282,8 +282,7 @@ static void route_apply_error(struct visit *visit, const struct record *record)
     bool had_failed = run->facts.status == NODE_FAILED;
     const char *error = json_text(json_get(record->detail, "error"), "");
     run->facts.status = NODE_FAILED;
-    free(run->facts.error);
-    run->facts.error = text_copy(error);
+    text_assign(&run->facts.error, error);
     run->failure_is_allowed = visit->passes_failure_on = false;
     for (size_t i = 0; i < run->node->out.count; i++) {
         struct edge_run *edge = &visit->scope->edges[run->node->out.items[i]->index];

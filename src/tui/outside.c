@@ -50,12 +50,6 @@ void app_copy(struct app *app UNUSED, const char *bytes, size_t size)
     buffer_free(&sequence);
 }
 
-static const char *variable_or(const char *name, const char *fallback)
-{
-    const char *value = getenv(name);
-    return text_is_blank(value) ? fallback : value;
-}
-
 void ignore_signal(void *context UNUSED)
 {
 }
@@ -87,7 +81,7 @@ static bool program_run(struct app *app, const char *command, const char *path, 
 
 static const char *editor_command(void)
 {
-    return variable_or("VISUAL", variable_or("EDITOR", "vi"));
+    return text_unless_blank(getenv("VISUAL"), text_unless_blank(getenv("EDITOR"), "vi"));
 }
 
 void app_edit_file(struct app *app, const char *path)
@@ -103,7 +97,7 @@ static bool lend_file(struct app *app, enum outside_program program, char *path,
     if (!file_write(path, buffer_text(text), text->size, 0600, error))
         return false;
     if (program == PROGRAM_PAGER)
-        return program_run(app, variable_or("PAGER", "less -R"), path, error);
+        return program_run(app, text_unless_blank(getenv("PAGER"), "less -R"), path, error);
     struct buffer edited = { 0 };
     bool ok = program_run(app, editor_command(), path, error) &&
               file_read(path, LENT_TEXT_LIMIT, &edited, error);
@@ -117,7 +111,7 @@ bool app_lend_text(struct app *app, enum outside_program program, const char *en
                    struct buffer *text)
 {
     struct error error = { 0 };
-    char *folder = path_join(variable_or("TMPDIR", "/tmp"), "weir-XXXXXX");
+    char *folder = path_join(text_unless_blank(getenv("TMPDIR"), "/tmp"), "weir-XXXXXX");
     if (mkdtemp(folder)) {
         char *path = text_format("%s/text.%s", folder, ending ? ending : "txt");
         lend_file(app, program, path, text, &error);

@@ -63,6 +63,11 @@ void problems_add(struct problems *problems, enum error_code code, struct source
                   const char *format, ...) PRINTF_LIKE(4, 5);
 /* Moves a filled error into the list and leaves it empty. */
 void problems_take(struct problems *problems, struct error *error);
+/* Adds what suggestion_describe says. */
+void problems_add_unknown(struct problems *problems, enum error_code code, struct source_pos pos,
+                          const char *what, const struct suggestion *nearest);
+/* Adds copies of the problems from index first on. */
+void problems_copy(struct problems *to, const struct problems *from, size_t first);
 /* Warnings do not count. */
 size_t problems_error_count(const struct problems *problems);
 /* Orders by file, line and column, and drops exact repeats. */

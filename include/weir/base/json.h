@@ -37,6 +37,9 @@ void json_write(struct buffer *out, const struct json *value, enum json_style st
 void json_write_text(struct buffer *out, const char *bytes, size_t size);
 /* For the caller to free. */
 char *json_print(const struct json *value, enum json_style style);
+/* As json_write and json_print, but a text goes without quotes or escapes, and NULL as nothing. */
+void json_write_bare(struct buffer *out, const struct json *value, enum json_style style);
+char *json_print_bare(const struct json *value, enum json_style style);
 
 /* Constructors never return NULL, unless they say so. */
 struct json *json_new_null(void);
@@ -88,6 +91,10 @@ size_t json_count(const struct json *container);
 
 /* The text at key, or NULL. */
 const char *json_get_text(const struct json *object, const char *key);
+bool json_has_text(const struct json *array, const char *text);
+struct text_list;
+/* Adds each item of the array; one that is no text is added as "". */
+void json_list_texts(struct text_list *texts, const struct json *array);
 
 /* Each takes value over and returns it as stored, perhaps at another address; a NULL value is
  * stored as null. */

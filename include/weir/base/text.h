@@ -8,23 +8,33 @@
 char *text_copy(const char *text);
 char *text_copy_bytes(const void *bytes, size_t size);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Frees *kept and puts a copy of text there. text may be NULL, or a part of *kept. */
+void text_assign(char **kept, const char *text);
 /* NULL equals only NULL. */
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* True for NULL, and for nothing but ASCII white space. */
 bool text_is_blank(const char *text);
+const char *text_unless_blank(const char *text, const char *fallback);
 char *text_trimmed(const char *text);
 char *text_replaced(const char *text, const char *old_part, const char *new_part);
 char *text_lowercase(const char *text);
 char *text_uppercase(const char *text);
 /* The place of text in a NULL-ended list, or -1. */
 int text_index_in(const char *text, const char *const *list);
+/* Appends a NULL-ended list as "a, b or c". */
+void text_write_choices(struct buffer *out, const char *const *choices);
+/* How many ASCII letters, digits and underscores text starts with. */
+size_t text_name_size(const char *text);
+/* In the manner of an environment variable: capitals and digits, and "_" for any other byte. */
+char *text_as_variable_name(const char *text);
 /* The whole text must be the number. */
 bool text_to_integer(const char *text, int64_t *value);
 bool text_to_double(const char *text, double *value);
 /* Percent-encodes all but unreserved characters and those in keep. */
 void url_write_escaped(struct buffer *out, const char *text, const char *keep);
+void url_write_escaped_byte(struct buffer *out, unsigned char byte, const char *keep);
 
 /* Whoever drops a part of a text leaves this at the cut: mask_hide_remnants looks for it. */
 #define ELLIPSIS "…"
@@ -50,6 +60,10 @@ struct suggestion {
     size_t distance;
 };
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
+/* Appends the end of a message, `; did you mean "fetch"?`, if a candidate was close enough. */
+void suggestion_write_hint(struct buffer *out, const struct suggestion *suggestion);
+/* A whole message: `WHAT "fech"`, and the hint. */
+char *suggestion_describe(const char *what, const struct suggestion *suggestion);
 
 /* Owns its texts. Once anything was added, items is NULL-ended and can serve as argv. */
 struct text_list {

@@ -20,6 +20,15 @@
 /* Keeps the order of the rest. */
 #define VECTOR_REMOVE(vector, index)                                                               \
     vector_close_gap((vector)->items, &(vector)->count, index, sizeof *(vector)->items)
+/* Removes the first item that equals value, if there is one. */
+#define VECTOR_REMOVE_VALUE(vector, value)                                                         \
+    do {                                                                                           \
+        size_t place_ = 0;                                                                         \
+        while (place_ < (vector)->count && (vector)->items[place_] != (value))                     \
+            place_++;                                                                              \
+        if (place_ < (vector)->count)                                                              \
+            VECTOR_REMOVE(vector, place_);                                                         \
+    } while (0)
 #define VECTOR_FREE(vector)                                                                        \
     (free((vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 /* Declares item as a pointer to each element in turn. */

@@ -31,6 +31,8 @@ struct json *template_evaluate(const struct template *template, const struct exp
  * text stays a variable, and all else is literal. */
 void template_write_literal(struct buffer *out, const char *text, bool keep_variables);
 
+/* The size of the ${NAME} that text starts with, or 0. */
+size_t variable_size(const char *text);
 /* Adds each NAME of a ${NAME} in a text, template or expression, unless the list has it. */
 void variables_list(struct text_list *names, const char *text);
 /* Appends text with each ${NAME} replaced through scope->variable, and $${ as ${. Tags are left

@@ -171,6 +171,9 @@ struct workflow {
 
 /* NULL if there is none. */
 const struct node *workflow_find_node(const struct workflow *workflow, const char *id);
+/* The same, with an error that suggests the nearest id. */
+const struct node *workflow_require_node(const struct workflow *workflow, const char *id,
+                                         struct error *error);
 /* The place of a config key, which may be dotted, else of the nearest thing around it. */
 struct source_pos node_config_pos(const struct node *node, const char *key);
 /* For whoever builds one: fills the in and out lists of the nodes, which must be empty. */

@@ -61,6 +61,12 @@ const char *path_name(const char *path);
 char *path_resolve(const char *path);
 /* Whether path is folder or lies below it, once both are resolved. */
 bool path_is_inside(const char *folder, const char *path);
+/* Whether both name one file, once resolved; false for NULL. */
+bool paths_match(const char *first, const char *second);
+/* What follows folder in path, by their texts alone: "" if they are equal, NULL if outside. */
+const char *path_below(const char *folder, const char *path);
+/* An absolute path without ".", ".." or doubled slashes, by its text alone. */
+char *path_normalize(const char *path);
 /* The executable that name means, or NULL. search_path is a PATH value; a name with a slash, and
  * a relative entry, is taken from folder. Symlinks are kept, as a virtual environment needs. */
 char *path_find_program(const char *name, const char *search_path, const char *folder);

@@ -29,3 +29,6 @@ void mcp_cancel(struct mcp_call *call);
 
 /* The text of a tool's result, with other content named, for the caller to free. */
 char *mcp_result_text(const struct json *result);
+
+/* The name as MCP and model providers take a tool's: at most 64 letters, digits, "_" and "-". */
+const char *mcp_tool_name(struct arena *arena, const char *name);

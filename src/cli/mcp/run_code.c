@@ -21,11 +21,6 @@ static const struct {
     { "SANDBOX_RUN_CPU_TIME", "run_cpu_time" },
 };
 
-static const char *variable_or(const char *name, const char *fallback)
-{
-    return text_is_blank(getenv(name)) ? fallback : getenv(name);
-}
-
 static void reply_with_outcome(void *context, struct sandbox_outcome outcome)
 {
     struct served_call *call = context;
@@ -81,7 +76,7 @@ static bool read_job(struct run_code *tool, struct arena *arena, struct error *e
     struct json *config = json_in_arena(arena, json_new_object());
     json_set_text(config, "language", "python");
     for (size_t i = 0; i < COUNT_OF(settings) && !error->code; i++) {
-        const char *text = variable_or(settings[i].variable, NULL);
+        const char *text = text_unless_blank(getenv(settings[i].variable), NULL);
         struct error fault = { 0 };
         if (text)
             json_set(config, settings[i].key,
@@ -111,7 +106,7 @@ static bool refuse_field(const char *field, struct error *error)
 
 static bool read_fields(struct run_code *tool, struct error *error)
 {
-    const char *chosen = variable_or("SANDBOX_RESULT_FIELDS", NULL);
+    const char *chosen = text_unless_blank(getenv("SANDBOX_RESULT_FIELDS"), NULL);
     struct text_list parts = { 0 };
     tool->has_default_fields = !chosen;
     text_list_split(&parts, chosen ? chosen : "stdout,stderr,exit_code", ',');
@@ -138,7 +133,8 @@ bool run_code_tool_add(struct served_tools *tools, struct arena *arena, struct l
         "want to see. Returns JSON with %s.",
         tool->job.language, (char *)arena_adopt(arena, text_list_join(&tool->fields, ", "), free));
     struct json *listing = json_in_arena(
-        arena, listing_new("run_code", variable_or("SANDBOX_TOOL_DESCRIPTION", description)));
+        arena, listing_new("run_code",
+                           text_unless_blank(getenv("SANDBOX_TOOL_DESCRIPTION"), description)));
     listing_add_property(listing, "code", "string", "The whole program.", true);
     VECTOR_PUSH(tools, (struct served_tool){ listing, tool, run_code_start, run_code_cancel });
     return true;

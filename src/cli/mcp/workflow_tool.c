@@ -8,13 +8,12 @@
 #include "weir/client/report.h"
 #include "weir/client/runs.h"
 #include "weir/os/files.h"
+#include "weir/services/mcp.h"
 #include "weir/store/watch.h"
 
 /* An input of the workflow wins over either. */
 #define INPUT_ARGUMENT "input"
 #define RUN_ARGUMENT "run_id"
-
-enum { LONGEST_TOOL_NAME = 64 };
 
 struct workflow_tool {
     const char *path; /* Real. */
@@ -158,16 +157,6 @@ static void workflow_cancel(struct served_call *call)
     followed_run_free(call->work);
 }
 
-static char *tool_name_of(struct arena *arena, const struct workflow *workflow)
-{
-    const char *title = text_is_blank(workflow->name) ? "workflow" : workflow->name;
-    char *name = arena_copy(arena, title, MIN_OF(strlen(title), LONGEST_TOOL_NAME));
-    for (char *letter = name; *letter; letter++)
-        if ((unsigned char)*letter > 127 || !(isalnum((unsigned char)*letter) || *letter == '-'))
-            *letter = '_';
-    return name;
-}
-
 static struct json *listing_of(struct arena *arena, const struct workflow *workflow,
                                struct workflow_tool *tool)
 {
@@ -175,7 +164,7 @@ static struct json *listing_of(struct arena *arena, const struct workflow *workf
         [INPUT_STRING] = "string", [INPUT_NUMBER] = "number", [INPUT_BOOLEAN] = "boolean",
         [INPUT_CHOICE] = NULL,     [INPUT_FILE] = "string",   [INPUT_JSON] = NULL,
     };
-    const char *name = tool_name_of(arena, workflow);
+    const char *name = mcp_tool_name(arena, text_unless_blank(workflow->name, "workflow"));
     struct json *listing = listing_new(name, text_is_blank(workflow->description)
                                                  ? arena_format(arena, "Run the workflow %s.", name)
                                                  : workflow->description);

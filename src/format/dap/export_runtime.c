@@ -408,7 +408,7 @@ struct json *export_agent(struct exporter *exporter, const struct node *node)
     struct backend backend = write_backend(exporter, node, node->type, json_copy(node->config));
     const struct json *timeout =
         take(&backend, json_get(node->config, "timeout") ? "timeout" : "timeout_seconds");
-    const char *name = text_is_blank(node->description) ? node->id : node->description;
+    const char *name = text_unless_blank(node->description, node->id);
     assign_profiles(&backend, take(&backend, "fallback"));
     refuse_leftovers(&backend);
     if (json_type(timeout) == JSON_TEXT)

@@ -66,7 +66,7 @@ static void translate_bash(const struct dap_step *step, struct tree *config)
         script ? tree_get(step->config, "command") : dap_get(step->agent, "prompt_template");
     struct tree *run =
         tree_set(config, "run", dap_new_text(dap, place ? place->pos : config->pos, ""));
-    shell = text_is_blank(shell) ? "/bin/bash" : shell;
+    shell = text_unless_blank(shell, "/bin/bash");
     translate_keys(step, dap_process_keys, config);
     if (text_is_blank(script))
         script = step->is_tool ? arena_format(dap->arena, "exec %s", shell)

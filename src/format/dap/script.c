@@ -111,8 +111,7 @@ static void scan_arithmetic(struct scanner *scanner, struct word *word, const ch
 static void scan_parameter(struct scanner *scanner, struct word *word)
 {
     const char *after = scanner->at + (*scanner->at == '#');
-    while (isalnum((unsigned char)*after) || *after == '_')
-        after++;
+    after += text_name_size(after);
     after += text_starts_with(after, "[@]") ? strlen("[@]") : 0;
     after += *after == ':' && after[1] && strchr("-=+?", after[1]);
     bool is_plain = *after && strchr("}-=+?#%/^,", *after) && after[strcspn(after, "}$`")] == '}';

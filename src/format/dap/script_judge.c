@@ -63,9 +63,7 @@ static bool is_one_of(const struct script_word *word, const char *const *names)
 /* The size of the NAME in NAME=VALUE, or 0. */
 static size_t assigned_size(const char *text)
 {
-    size_t size = 0;
-    while (isalnum((unsigned char)text[size]) || text[size] == '_')
-        size++;
+    size_t size = text_name_size(text);
     return text[size] == '=' || text_starts_with(text + size, "+=") ? size : 0;
 }
 

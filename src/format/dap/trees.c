@@ -15,11 +15,7 @@ void dap_report_unknown(struct dap *dap, const struct tree *name, const char *wh
     if (dap->problems->count < MAX_SUGGESTED_PROBLEMS)
         MAP_EACH (entry, known)
             suggestion_offer(&suggestion, map_key(entry));
-    if (suggestion.best)
-        DAP_ERROR(dap, name->pos, "%s \"%s\"; did you mean \"%s\"?", what, name->text,
-                  suggestion.best);
-    else
-        DAP_ERROR(dap, name->pos, "%s \"%s\"", what, name->text);
+    problems_add_unknown(dap->problems, ERROR_INVALID, name->pos, what, &suggestion);
 }
 
 struct tree *dap_get(const struct tree *map, const char *key)
@@ -86,10 +82,7 @@ struct tree *dap_list_at(struct dap *dap, struct tree *map, const char *key)
 
 const char *dap_variable_name(struct dap *dap, const char *text)
 {
-    char *name = arena_text(dap->arena, text);
-    for (char *at = name; *at; at++)
-        *at = *at > 0 && isalnum((unsigned char)*at) ? (char)toupper(*at) : '_';
-    return name;
+    return arena_adopt(dap->arena, text_as_variable_name(text), free);
 }
 
 const char *dap_duration(struct dap *dap, int64_t duration_ms)

@@ -111,7 +111,7 @@ bool conversation_begin(struct conversation *conversation, const struct task *ta
     if (!prompt && !task->item)
         return conversation_from_messages(conversation, task, error);
     struct buffer item = { 0 };
-    value_write(&item, task->item, JSON_SPACED);
+    json_write_bare(&item, task->item, JSON_SPACED);
     bool has_begun =
         conversation_from_prompt(conversation, task, prompt ? prompt : buffer_text(&item), error);
     buffer_free(&item);
@@ -155,7 +155,7 @@ char *task_request_text(const struct task *task, struct error *error)
     const char *role = json_get_text(task->config, "role");
     const struct json *prompt = json_get(task->config, "prompt");
     struct buffer text = { 0 }, request = { 0 };
-    value_write(&request, prompt ? prompt : task->item, JSON_SPACED);
+    json_write_bare(&request, prompt ? prompt : task->item, JSON_SPACED);
     bool is_read = prompt || task->item || messages_write(&request, &task->inputs, 0, error);
     if (!text_is_blank(role))
         buffer_format(&text, "%s%s", role, request.size ? "\n\n" : "");

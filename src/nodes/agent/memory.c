@@ -248,10 +248,8 @@ void recall_free(struct recall *recall)
 
 static bool entry_feeds(const struct json *entry, const char *stage)
 {
-    JSON_EACH (listed, json_get(entry, "retrieve_stage"))
-        if (text_equal(json_text(listed, NULL), stage))
-            return true;
-    return !json_first(json_get(entry, "retrieve_stage"));
+    const struct json *stages = json_get(entry, "retrieve_stage");
+    return !json_first(stages) || json_has_text(stages, stage);
 }
 
 void recall_write(struct buffer *out, const struct recall *recall, const char *stage)

@@ -60,7 +60,7 @@ static const char *first_variable(struct task *task, const char *value, const ch
 {
     for (; text_is_blank(value) && *names; names++)
         value = task->host->variable(task, *names);
-    return text_is_blank(value) ? NULL : value;
+    return text_unless_blank(value, NULL);
 }
 
 /* A provider's key is for that provider, for where its own variable points, and for this machine.

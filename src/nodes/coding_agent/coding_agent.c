@@ -66,7 +66,7 @@ static const struct field coding_agent_fields[] = {
 static const char *config_binary(const struct json *config, const struct coding_program *program)
 {
     const char *given = json_get_text(config, "binary_path");
-    return text_is_blank(given) ? program->binary : given;
+    return text_unless_blank(given, program->binary);
 }
 
 static void coding_agent_describe(const struct node *node, struct buffer *out)
@@ -239,8 +239,7 @@ static void job_run_program(struct job *job)
     struct text_list argv = { 0 };
     text_list_add(&argv, config_binary(task->config, job->program));
     job->program->add_arguments(&argv, task->config);
-    JSON_EACH (argument, json_get(task->config, "extra_args"))
-        text_list_add(&argv, json_text(argument, ""));
+    json_list_texts(&argv, json_get(task->config, "extra_args"));
     struct json *env = json_in_arena(&job->arena, json_new_object());
     if (json_boolean(json_get(task->config, "use_subscription"), false))
         json_set_text(env, job->program->key_variables[0], "");

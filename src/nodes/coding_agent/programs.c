@@ -12,12 +12,6 @@ static void arguments_add_model(struct text_list *argv, const char *flag, const 
     text_list_add(argv, json_get_text(config, "model"));
 }
 
-static void text_replace(char **kept, const char *text)
-{
-    free(*kept);
-    *kept = text_copy(text);
-}
-
 static void transcript_show(struct transcript *transcript, const char *text)
 {
     struct task *task = transcript->task;
@@ -62,7 +56,7 @@ static void transcript_take_answer(struct transcript *transcript, const struct j
 {
     if (json_type(answer) != JSON_TEXT)
         return;
-    text_replace(&transcript->answer, json_text(answer, NULL));
+    text_assign(&transcript->answer, json_text(answer, NULL));
     transcript_show(transcript, transcript->answer);
 }
 
@@ -89,10 +83,10 @@ static void claude_read(struct transcript *transcript, const struct json *event)
     transcript_add_usage(transcript, json_get(event, "usage"));
     transcript->usage.cost_usd = MAX_OF(json_double(json_get(event, "total_cost_usd"), 0), 0);
     if (json_boolean(json_get(event, "is_error"), false))
-        text_replace(&transcript->error, json_text(FIRST_OF(event, "result", "errors.0", "subtype"),
-                                                   "it reported an error"));
+        text_assign(&transcript->error, json_text(FIRST_OF(event, "result", "errors.0", "subtype"),
+                                                  "it reported an error"));
     else
-        text_replace(&transcript->answer, json_text(json_get(event, "result"), ""));
+        text_assign(&transcript->answer, json_text(json_get(event, "result"), ""));
 }
 
 static void codex_add_arguments(struct text_list *argv, const struct json *config)
@@ -113,11 +107,11 @@ static void codex_read(struct transcript *transcript, const struct json *event)
                text_equal(json_get_text(item, "type"), "agent_message")) {
         transcript_take_answer(transcript, json_get(item, "text"));
     } else if (text_equal(type, "turn.failed") || text_equal(type, "error")) {
-        text_replace(&transcript->error,
-                     json_text(FIRST_OF(event, "error.message", "message"), type));
+        text_assign(&transcript->error,
+                    json_text(FIRST_OF(event, "error.message", "message"), type));
     } else if (text_equal(type, "turn.completed")) {
         /* An earlier error was a reconnect that worked. */
-        text_replace(&transcript->error, NULL);
+        text_assign(&transcript->error, NULL);
         if (!transcript->answer)
             transcript->answer = text_copy("");
     } else {
@@ -145,7 +139,7 @@ static void gemini_read(struct transcript *transcript, const struct json *event)
     transcript_add_usage(transcript, usage ? usage : json_get(event, "usage"));
     JSON_EACH (model, json_get_path(event, "stats.models"))
         transcript_add_usage(transcript, json_get(model, "tokens"));
-    text_replace(&transcript->error, json_text(FIRST_OF(event, "error.message", "error"), NULL));
+    text_assign(&transcript->error, json_text(FIRST_OF(event, "error.message", "error"), NULL));
 }
 
 static void aider_add_arguments(struct text_list *argv, const struct json *config)

@@ -46,7 +46,7 @@ static void execute_code(struct tool_call *call)
 {
     const char *parent = call->task->host->variable(call->task, "TMPDIR");
     char *folder =
-        arena_format(&call->arena, "%s/weir-code-XXXXXX", text_is_blank(parent) ? "/tmp" : parent);
+        arena_format(&call->arena, "%s/weir-code-XXXXXX", text_unless_blank(parent, "/tmp"));
     if (!mkdtemp(folder)) {
         error_from_errno(&call->error, "cannot make %s", folder);
         tool_finish(call, NULL);
@@ -98,8 +98,7 @@ static void script_run_command(struct tool_call *call)
 {
     const struct script *script = call->work;
     struct text_list argv = { 0 };
-    JSON_EACH (word, script->command)
-        text_list_add(&argv, json_text(word, ""));
+    json_list_texts(&argv, script->command);
     struct task_process process = {
         .argv = (const char *const *)argv.items,
         .default_folder = call->root,

@@ -68,10 +68,8 @@ static struct json *search_high_light_key(struct tool_call *call)
     if (!source)
         return NULL;
     struct text_list keys = { 0 };
-    JSON_EACH (key, json_get(source, "highlight_keys"))
-        text_list_add(&keys, json_text(key, ""));
-    JSON_EACH (key, json_get(call->arguments, "keys"))
-        text_list_add(&keys, json_text(key, ""));
+    json_list_texts(&keys, json_get(source, "highlight_keys"));
+    json_list_texts(&keys, json_get(call->arguments, "keys"));
     text_list_sort_unique(&keys);
     struct json *list = json_set(source, "highlight_keys", json_new_array());
     VECTOR_EACH (key, &keys)

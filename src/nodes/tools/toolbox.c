@@ -10,7 +10,7 @@
 
 /* More would not fit any model's context. */
 #define LONGEST_RESULT MEGABYTE
-enum { DESCRIBE_TIMEOUT_MS = 120000, LONGEST_NAME = 64 };
+enum { DESCRIBE_TIMEOUT_MS = 120000 };
 
 struct tool {
     const struct wish *wish;
@@ -71,7 +71,7 @@ static void toolbox_write_outcome(const struct toolbox *toolbox, struct buffer *
     else if (why)
         buffer_add_text(text, why);
     else
-        value_write(text, toolbox->result, JSON_INDENTED);
+        json_write_bare(text, toolbox->result, JSON_INDENTED);
     if (text->size > LONGEST_RESULT) {
         buffer_truncate(text, utf8_valid_size(text->bytes, LONGEST_RESULT));
         buffer_add_text(text, ELLIPSIS "\n[cut off at 1 MB]");
@@ -148,23 +148,13 @@ bool toolbox_cancel(struct toolbox *toolbox)
     return true;
 }
 
-/* Providers take only letters, digits, "_" and "-" in a name. */
-static const char *name_for_model(struct arena *arena, const char *name)
-{
-    char *plain = arena_copy(arena, name, MIN_OF(strlen(name), LONGEST_NAME));
-    for (char *at = plain; *at; at++)
-        if ((unsigned char)*at >= 128 || (!isalnum((unsigned char)*at) && *at != '-'))
-            *at = '_';
-    return plain;
-}
-
 /* What the wish's entry says comes before the tool's own description and schema. */
 static void toolbox_add(struct toolbox *toolbox, struct tool tool, const char *description,
                         const struct json *schema)
 {
     struct arena *arena = &toolbox->arena;
     const struct json *entry = tool.wish->entry, *given = json_get(entry, "parameters");
-    const char *name = name_for_model(arena, wish_tool_name(arena, tool.wish, tool.own_name));
+    const char *name = mcp_tool_name(arena, wish_tool_name(arena, tool.wish, tool.own_name));
     if (map_put(&toolbox->tools, name, arena_copy(arena, &tool, sizeof tool)))
         error_set(&toolbox->call.error, ERROR_INVALID,
                   "two tools are named \"%s\"; give one a prefix", name);

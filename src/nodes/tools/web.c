@@ -11,8 +11,7 @@ enum { WEB_TIMEOUT_MS = 60000, LONGEST_PAGE = 200000 };
 
 static const char *variable_or(struct tool_call *call, const char *name, const char *fallback)
 {
-    const char *value = call->task->host->variable(call->task, name);
-    return text_is_blank(value) ? fallback : value;
+    return text_unless_blank(call->task->host->variable(call->task, name), fallback);
 }
 
 static void web_send(struct tool_call *call, struct http_request *request, http_done_fn *done)

@@ -19,13 +19,6 @@ static const char *workspace_root(struct tool_call *call)
     return folder ? resolve_in(&call->arena, folder, ".") : NULL;
 }
 
-/* For paths that are resolved already. */
-static bool lies_in(const char *folder, const char *path)
-{
-    size_t size = strlen(folder);
-    return text_starts_with(path, folder) && (path[size] == '/' || path[size] == '\0');
-}
-
 const char *workspace_path(struct tool_call *call, const char *name, enum path_use use)
 {
     struct arena *arena = &call->arena;
@@ -40,12 +33,12 @@ const char *workspace_path(struct tool_call *call, const char *name, enum path_u
     const char *path = keeps_last ? arena_format(arena, "%s/%s", followed, last) : followed;
     const char *attachments = resolve_in(arena, root, "attachments");
 
-    if (!lies_in(root, path) || !text_equal(followed, resolve_in(arena, root, followed)))
+    if (!path_below(root, path) || !text_equal(followed, resolve_in(arena, root, followed)))
         error_set(&call->error, ERROR_INVALID, "%s is outside the workspace", name);
     else if (use != PATH_READ && text_equal(path, root))
         error_set(&call->error, ERROR_INVALID, "the workspace itself cannot be changed");
-    else if (use != PATH_READ && (lies_in(attachments, path) || lies_in(path, attachments) ||
-                                  lies_in(arena_format(arena, "%s/attachments", root), path)))
+    else if (use != PATH_READ && (path_below(attachments, path) || path_below(path, attachments) ||
+                                  path_below(arena_format(arena, "%s/attachments", root), path)))
         error_set(&call->error, ERROR_INVALID, "attachments/ is read-only");
     else
         return path;

@@ -48,9 +48,9 @@ struct json *reader_add_call(struct chat_reader *reader, const char *id, const c
     uint32_t number;
     random_fill(&number, sizeof number);
     char *own_id = text_format("call_%08" PRIx32, number);
-    json_set_text(call, "id", text_is_blank(id) ? own_id : id);
+    json_set_text(call, "id", text_unless_blank(id, own_id));
     json_set_text(call, "name", name ? name : "");
-    json_set_text(call, "arguments", text_is_blank(arguments) ? "{}" : arguments);
+    json_set_text(call, "arguments", text_unless_blank(arguments, "{}"));
     free(own_id);
     return call;
 }

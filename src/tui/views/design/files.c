@@ -6,17 +6,6 @@
 
 #define DRAFTS "drafts"
 
-bool paths_match(const char *first, const char *second)
-{
-    if (!first || !second)
-        return false;
-    char *a = path_resolve(first), *b = path_resolve(second);
-    bool match = text_equal(a, b);
-    free(a);
-    free(b);
-    return match;
-}
-
 struct document *design_find_document(struct design *design, const char *path)
 {
     VECTOR_EACH (level, &design->levels)

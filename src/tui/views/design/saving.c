@@ -152,7 +152,7 @@ static void path_given(void *context, const char *answer)
 static void path_or_default_given(void *context, const char *answer)
 {
     struct design *design = context;
-    path_given(design, text_is_blank(answer) ? design->asked_path : answer);
+    path_given(design, text_unless_blank(answer, design->asked_path));
 }
 
 void design_ask_path(struct design *design)
