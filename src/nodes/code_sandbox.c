@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "code_sandbox_rows.h"
+#include "config_checks.h"
 #include "fenced_code.h"
-#include "process_fields.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
 #include "weir/services/sandbox.h"
@@ -170,11 +170,12 @@ static void sandbox_probe(const struct workflow *workflow, const struct node *no
     arena_clear(&arena);
 }
 
+/* null reads as an empty cell. */
 static const char *value_as_text(struct arena *arena, const struct json *value)
 {
-    if (json_type(value) <= JSON_NULL || json_type(value) == JSON_TEXT)
-        return json_text(value, "");
-    return arena_adopt(arena, json_print(value, JSON_SPACED), free);
+    if (json_type(value) == JSON_NULL)
+        return "";
+    return arena_adopt(arena, json_print_bare(value, JSON_SPACED), free);
 }
 
 static bool job_find_code(struct sandbox_job *job, struct task *task, struct arena *arena,

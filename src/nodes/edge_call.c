@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "process_fields.h"
+#include "results.h"
 #include "save_and_run.h"
 #include "weir/model/edge_functions.h"
 

@@ -2,7 +2,10 @@
 
 #include "agent/model.h"
 #include "coding_agent/programs.h"
+#include "config_checks.h"
 #include "process_fields.h"
+#include "results.h"
+#include "service_task.h"
 #include "weir/model/config.h"
 #include "weir/nodes/registry.h"
 

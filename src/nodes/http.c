@@ -1,8 +1,9 @@
 /* The http kind: one request. */
 #include <string.h>
 
+#include "config_checks.h"
 #include "json_path.h"
-#include "process_fields.h"
+#include "results.h"
 #include "service_task.h"
 #include "weir/base/hash.h"
 #include "weir/nodes/registry.h"

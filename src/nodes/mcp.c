@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "mcp_server.h"
-#include "process_fields.h"
+#include "results.h"
 #include "weir/nodes/registry.h"
 
 static const struct field mcp_fields[] = {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config_checks.h"
 #include "weir/os/files.h"
 
 static void *pool_create(struct loop *loop UNUSED)

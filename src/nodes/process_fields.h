@@ -1,7 +1,7 @@
 /* What the kinds that start a process have in common. */
 #pragma once
 
-#include "weir/model/task.h"
+#include "weir/model/field.h"
 
 #define ENV_FIELD                                                                                  \
     {                                                                                              \
@@ -24,15 +24,5 @@
         .help = "By default .venv beside the workflow, else the active environment, else python3." \
     }
 
-/* A task_done_fn whose context is the task: the part's result is the task's. */
-void task_finish_with(void *task, struct task_result *result);
-/* Finishes a task with a failure that another attempt cannot mend. */
-void task_finish_failed(struct task *task, const char *reason);
-/* A node_kind.cancel for a kind whose work is all parts. */
-void task_cancel_parts(struct task *task);
-
-/* Adds a need that is placed at a key of the node's config. */
-void need_add_at(struct need_list *needs, const struct node *node, const char *key,
-                 struct need need);
 /* Appends the first line that is neither blank nor a comment, and " …" if more follow. */
 void code_describe(struct buffer *out, const char *code);

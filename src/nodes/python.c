@@ -2,8 +2,10 @@
 #include <string.h>
 #include <strings.h>
 
+#include "config_checks.h"
 #include "fenced_code.h"
 #include "process_fields.h"
+#include "results.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"
 #include "weir/services/python.h"

@@ -1,7 +1,9 @@
 /* The python-func kind: calls fn(state, config) in a warm worker. */
 #include <string.h>
 
+#include "config_checks.h"
 #include "process_fields.h"
+#include "results.h"
 #include "weir/nodes/registry.h"
 
 static const struct field python_func_fields[] = {

@@ -1,7 +1,9 @@
 /* The shell kind: runs a script in the workflow's folder. */
 #include <string.h>
 
+#include "config_checks.h"
 #include "process_fields.h"
+#include "results.h"
 #include "weir/model/shell_words.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "../fallback.h"
+#include "../service_task.h"
 #include "../tools/skills.h"
 #include "../tools/tooling.h"
 #include "memory.h"

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "../service_task.h"
 #include "weir/services/chat.h"
 
 static bool message_is_own(const struct task *task, const struct message *message)

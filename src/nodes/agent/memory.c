@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../results.h"
+#include "../service_task.h"
 #include "memory_store.h"
 #include "model.h"
 #include "weir/os/clock.h"

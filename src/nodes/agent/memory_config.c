@@ -1,4 +1,5 @@
 /* What a config may say about memories, and what they need. */
+#include "../config_checks.h"
 #include "memory.h"
 #include "memory_store.h"
 #include "model.h"

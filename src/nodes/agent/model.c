@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "../config_checks.h"
+#include "../results.h"
 #include "weir/model/config.h"
 
 const struct field retry_fields[] = {

@@ -1,8 +1,9 @@
 /* How a config names a model, for an agent and for its memories' embeddings alike. */
 #pragma once
 
-#include "../service_task.h"
+#include "weir/model/task.h"
 #include "weir/services/chat.h"
+#include "weir/services/http.h"
 
 #define PROVIDER_FIELD(fallback)                                                                   \
     {                                                                                              \

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "../fallback.h"
+#include "../results.h"
+#include "../service_task.h"
 #include "../tools/skills.h"
 #include "../tools/toolbox.h"
 #include "conversation.h"

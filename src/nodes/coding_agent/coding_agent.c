@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "../agent/conversation.h"
+#include "../config_checks.h"
 #include "../fallback.h"
 #include "../process_fields.h"
-#include "../service_task.h"
+#include "../results.h"
 #include "job.h"
 #include "weir/nodes/registry.h"
 #include "weir/os/files.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../service_task.h"
+#include "../results.h"
 
 static void arguments_add_model(struct text_list *argv, const char *flag, const struct json *config)
 {

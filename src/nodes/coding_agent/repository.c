@@ -1,7 +1,7 @@
 /* The git work around a coding agent, as a chain of steps with one command each. */
 #include <string.h>
 
-#include "../service_task.h"
+#include "../results.h"
 #include "job.h"
 
 /* git asks this for the token, which thus stays out of every argument list. */

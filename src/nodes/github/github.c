@@ -1,7 +1,9 @@
 /* The github kind: its config, the checks on what goes into a path, and its requests. */
 #include <string.h>
 
-#include "../process_fields.h"
+#include "../config_checks.h"
+#include "../results.h"
+#include "../service_task.h"
 #include "operation.h"
 #include "weir/base/regex.h"
 #include "weir/nodes/registry.h"

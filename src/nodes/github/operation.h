@@ -1,7 +1,8 @@
 /* One GitHub operation under way, and the table of them. */
 #pragma once
 
-#include "../service_task.h"
+#include "weir/model/task.h"
+#include "weir/services/http.h"
 
 struct operation;
 /* Gets the reply's JSON, which lasts as long as the operation. */

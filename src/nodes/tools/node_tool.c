@@ -1,6 +1,6 @@
 #include "node_tool.h"
 
-#include "../service_task.h"
+#include "../config_checks.h"
 #include "weir/base/mask.h"
 #include "weir/expr/template.h"
 #include "weir/model/expand.h"

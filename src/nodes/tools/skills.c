@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "../service_task.h"
+#include "../config_checks.h"
 #include "weir/os/files.h"
 #include "workspace.h"
 

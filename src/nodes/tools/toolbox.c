@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../mcp_server.h"
+#include "../results.h"
 #include "node_tool.h"
 #include "tooling.h"
 #include "weir/model/config.h"

@@ -1,5 +1,6 @@
 #include "tooling.h"
 
+#include "../config_checks.h"
 #include "../mcp_server.h"
 #include "node_tool.h"
 #include "skills.h"
