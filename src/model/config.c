@@ -157,7 +157,7 @@ static void refuse_key(const struct config_reading *reading, const struct tree *
     if (field_find(reading->neighbour, member->key)) {
         buffer_format(&hint, "; %s", reading->neighbour_hint);
     } else if (suggestion.best) {
-        buffer_format(&hint, "; did you mean \"%s\"?", suggestion.best);
+        suggestion_write_hint(&hint, &suggestion);
     } else {
         for (size_t i = 0; i < reading->table.count; i++)
             if (!reading->table.fields[i].is_advanced)

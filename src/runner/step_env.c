@@ -12,11 +12,10 @@
 
 static void variables_set_value(struct json *variables, const char *name, const struct json *value)
 {
-    const char *text = json_type(value) == JSON_NULL ? "" : json_text(value, NULL);
-    char *printed = text ? NULL : json_print(value, JSON_COMPACT);
-    if (strlen(text ? text : printed) < LONGEST_VARIABLE)
-        json_set_text(variables, name, text ? text : printed);
-    free(printed);
+    char *text = json_print_bare(json_type(value) == JSON_NULL ? NULL : value, JSON_COMPACT);
+    if (strlen(text) < LONGEST_VARIABLE)
+        json_set_text(variables, name, text);
+    free(text);
 }
 
 static void variables_set_number(struct json *variables, const char *name, int32_t number)
@@ -29,11 +28,11 @@ static void variables_set_number(struct json *variables, const char *name, int32
 void step_env_add_inputs(struct json *variables, const struct json *inputs)
 {
     JSON_EACH (input, inputs) {
-        char *name = text_format("INPUT_%s", json_key(input));
-        for (char *at = name; *at; at++)
-            *at = *at > 0 && isalnum((unsigned char)*at) ? (char)toupper(*at) : '_';
+        char *key = text_as_variable_name(json_key(input));
+        char *name = text_format("INPUT_%s", key);
         variables_set_value(variables, name, input);
         free(name);
+        free(key);
     }
 }
 

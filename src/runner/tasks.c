@@ -151,9 +151,7 @@ void part_fail(struct part *part, struct error *error)
 static void part_deliver(struct part *part)
 {
     struct hosted_task *owner = part->owner;
-    for (size_t i = 0; i < owner->parts.count; i++)
-        if (owner->parts.items[i] == part)
-            VECTOR_REMOVE(&owner->parts, i);
+    VECTOR_REMOVE_VALUE(&owner->parts, part);
     if (part->is_cancelled && !part->result.failed)
         result_fail(&part->result, &(struct error){ .message = text_copy("cancelled") });
     if (owner->is_finished) {

@@ -77,10 +77,9 @@ static bool coerce_key(const char *key, struct json *value, const struct json *t
 {
     if (coerce(value, type))
         return true;
-    char *printed = json_print(type, JSON_SPACED);
+    char *printed = json_print_bare(type, JSON_SPACED);
     error_set(error, ERROR_INVALID, "state.%s must be %s %s, and cannot take %s", key,
-              json_type(type) == JSON_TEXT ? "of type" : "one of", json_text(type, printed),
-              json_type_name(value));
+              json_type(type) == JSON_TEXT ? "of type" : "one of", printed, json_type_name(value));
     free(printed);
     return false;
 }
@@ -153,20 +152,12 @@ static struct json *output_find_object(struct payload *output)
     return NULL;
 }
 
-static bool is_wanted(const struct json *wanted, const char *key)
-{
-    JSON_EACH (name, wanted)
-        if (text_equal(json_text(name, NULL), key))
-            return true;
-    return false;
-}
-
 static bool object_is_acceptable(const struct json *keys, const struct json *wanted,
                                  const struct json *object)
 {
     JSON_EACH (member, object) {
         const struct json *type = json_get(keys, json_key(member));
-        if (!is_wanted(wanted, json_key(member)) ||
+        if (!json_has_text(wanted, json_key(member)) ||
             (type && json_type(member) != JSON_NULL && !coerce(member, type)))
             return false;
     }

@@ -406,9 +406,7 @@ static const struct layer_type dialog_layer = {
 
 static const char *value_as_typed(struct arena *arena, const struct json *value)
 {
-    if (!value || json_type(value) == JSON_TEXT)
-        return arena_text(arena, json_text(value, NULL));
-    return arena_adopt(arena, json_print(value, JSON_SPACED), free);
+    return value ? arena_adopt(arena, json_print_bare(value, JSON_SPACED), free) : NULL;
 }
 
 static const char *const *input_choices(struct arena *arena, const struct input *input)
