@@ -7,7 +7,6 @@
 #include "weir/base/duration.h"
 #include "weir/base/text.h"
 #include "weir/client/details.h"
-#include "weir/draw/grid.h"
 #include "weir/draw/paint.h"
 #include "weir/os/clock.h"
 #include "weir/os/host.h"

@@ -105,18 +105,27 @@ static void why_add_trigger(struct explanation *why)
         buffer_add_text(&why->text, "it is a start node");
 }
 
+/* What stands between the node's name and "because". */
+static const char *visit_opening_words(const struct visit_view *visit)
+{
+    if (visit->status == NODE_WAITING)
+        return "is waiting for a person. Its turn came";
+    if (visit->status == NODE_PENDING)
+        return "is waiting to start. Its turn came";
+    if (visit->is_queued)
+        return "is queued for a Slurm job. Its turn came";
+    if (visit->status == NODE_RUNNING)
+        return "is running";
+    if (visit->is_reused)
+        return "took its result from an earlier run. Its turn came";
+    return visit->started_ms ? "ran" : "did not run. Its turn came";
+}
+
 static void why_add_visit(struct explanation *why)
 {
     const struct visit_view *visit = why->facts->last;
     struct buffer *text = &why->text;
-    const char *what = visit->status == NODE_WAITING   ? "is waiting for a person. Its turn came"
-                       : visit->status == NODE_PENDING ? "is waiting to start. Its turn came"
-                       : visit->is_queued              ? "is queued for a Slurm job. Its turn came"
-                       : visit->status == NODE_RUNNING ? "is running"
-                       : visit->is_reused  ? "took its result from an earlier run. Its turn came"
-                       : visit->started_ms ? "ran"
-                                           : "did not run. Its turn came";
-    buffer_format(text, " %s because ", what);
+    buffer_format(text, " %s because ", visit_opening_words(visit));
     why_add_trigger(why);
     buffer_add_byte(text, '.');
     if (visit->status == NODE_PENDING && why->view->header.status != RUN_RUNNING)

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "measure.h"
-#include "weir/base/text.h"
 #include "weir/draw/grid.h"
 
 /* NULL outside the clip. */

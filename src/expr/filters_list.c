@@ -1,5 +1,4 @@
 /* Filters whose subject is a list. */
-#include <string.h>
 
 #include "builtin.h"
 #include "weir/base/map.h"

@@ -1,5 +1,4 @@
 /* Filters whose subject is text. */
-#include <ctype.h>
 #include <string.h>
 #include <utf8proc.h>
 

@@ -1,5 +1,4 @@
 /* Numbers, quoted texts and variables. */
-#include <ctype.h>
 #include <string.h>
 
 #include "parser.h"

@@ -6,7 +6,6 @@
 #include "carried.h"
 #include "contents.h"
 #include "credentials.h"
-#include "loader.h"
 #include "weir/base/hash.h"
 #include "weir/model/mentions.h"
 #include "weir/os/files.h"

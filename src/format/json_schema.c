@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "weir/base/text.h"
 #include "weir/model/config.h"
 #include "weir/model/schema.h"
 

@@ -1,6 +1,5 @@
 #include "python_imports.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define BLANKS " \t"

@@ -32,7 +32,8 @@ bool source_read(const char *path, struct buffer *text, struct error *error)
            error_place(error, (struct source_pos){ path, 1, .column = 1 });
 }
 
-bool source_looks_like_json(const char *bytes, size_t size)
+/* Whether the text starts as a JSON object does. It may still be YAML. */
+static bool source_looks_like_json(const char *bytes, size_t size)
 {
     size_t offset = utf8_bom_size(bytes, size);
     while (offset < size && isspace((unsigned char)bytes[offset]))

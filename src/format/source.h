@@ -7,8 +7,6 @@ enum dialect { DIALECT_NATIVE, DIALECT_BUNDLE, DIALECT_CHATDEV, DIALECT_DAP };
 
 /* Appends the file's text, as UTF-8 even if it was saved as UTF-16. */
 bool source_read(const char *path, struct buffer *text, struct error *error);
-/* Whether the text starts as a JSON object does. It may still be YAML. */
-bool source_looks_like_json(const char *bytes, size_t size);
 /* As yaml_read, for either syntax and within the limits of the text's dialect. The tree is a map,
  * or null for an empty text. */
 struct tree *source_parse(struct arena *arena, const char *bytes, size_t size, const char *file,

@@ -1,10 +1,8 @@
 /* Finding, opening and loading the workflows that nodes name. */
 #include "loader.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
-#include "carried.h"
 #include "weir/os/files.h"
 
 /* For the files of one load together, so that files which name each other many times stay small. */

@@ -59,30 +59,30 @@ static char byte_at(const struct reader *reader, size_t offset)
     return offset < reader->size ? reader->bytes[offset] : '\0';
 }
 
-static const char *syntax_hint(struct reader *reader)
+static bool span_holds(const char *start, const char *end, const char *part)
 {
-    size_t offset = offset_of(reader, reader->parser.problem_mark), start = offset, end = offset;
-    while (start > 0 && reader->bytes[start - 1] != '\n')
-        start--;
-    while (end < reader->size && reader->bytes[end] != '\n')
-        end++;
-    const char *line = reader->bytes + start, *problem = reader->parser.problem;
-    const char *previous = start > 1 ? memrchr(reader->bytes, '\n', start - 1) : NULL;
-    previous = previous ? previous : reader->bytes;
-    if (byte_at(reader, offset) == '\t')
-        return "; indent with spaces, not tabs";
-    if (memmem(previous, (size_t)(reader->bytes + end - previous), "\u00A0", 2))
+    return memmem(start, (size_t)(end - start), part, strlen(part));
+}
+
+/* The usual slips that show in the line itself, or NULL. */
+static const char *hint_from_line(const char *line_above, const char *line, const char *end)
+{
+    if (span_holds(line_above, end, "\u00A0"))
         return "; there is a no-break space here or on the line above, which YAML takes for a "
                "letter";
-    if (memmem(line, end - start, "```", 3))
+    if (span_holds(line, end, "```"))
         return "; remove the Markdown fence";
-    if (memmem(line, end - start, "{{", 2) || memmem(line, end - start, "${", 2) ||
-        memmem(line, end - start, "{%", 2))
+    if (span_holds(line, end, "{{") || span_holds(line, end, "${") || span_holds(line, end, "{%"))
         return "; if the value holds {{ }} or ${ }, " QUOTE_HINT;
+    return NULL;
+}
+
+/* The usual cause of each of libyaml's complaints. */
+static const char *hint_from_problem(const char *problem, bool follows_colon)
+{
     if (strstr(problem, "mapping values"))
-        return memchr(line, ':', offset - start)
-                   ? "; if the value holds \": \", " QUOTE_HINT
-                   : "; check the indentation, and the colon on the line above";
+        return follows_colon ? "; if the value holds \": \", " QUOTE_HINT
+                             : "; check the indentation, and the colon on the line above";
     if (strstr(problem, "escape"))
         return "; in double quotes write \\\\ for a backslash, or use single quotes";
     if (strstr(problem, "cannot start"))
@@ -90,6 +90,22 @@ static const char *syntax_hint(struct reader *reader)
     if (strstr(problem, "expected key") || strstr(problem, "expected '-'"))
         return "; check the indentation and the quotes";
     return "";
+}
+
+static const char *syntax_hint(struct reader *reader)
+{
+    size_t offset = offset_of(reader, reader->parser.problem_mark), start = offset, end = offset;
+    if (byte_at(reader, offset) == '\t')
+        return "; indent with spaces, not tabs";
+    while (start > 0 && reader->bytes[start - 1] != '\n')
+        start--;
+    while (end < reader->size && reader->bytes[end] != '\n')
+        end++;
+    const char *line = reader->bytes + start;
+    const char *above = start > 1 ? memrchr(reader->bytes, '\n', start - 1) : NULL;
+    const char *hint = hint_from_line(above ? above : reader->bytes, line, reader->bytes + end);
+    return hint ? hint
+                : hint_from_problem(reader->parser.problem, memchr(line, ':', offset - start));
 }
 
 static void report_syntax(struct reader *reader)

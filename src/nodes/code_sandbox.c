@@ -6,7 +6,6 @@
 #include "config_checks.h"
 #include "fenced_code.h"
 #include "weir/nodes/registry.h"
-#include "weir/os/files.h"
 #include "weir/services/sandbox.h"
 
 #define LIMIT_FIELD(name, default_value, text)                                                     \

@@ -255,10 +255,10 @@ static bool writer_run(struct row_writer *writer, struct error *error)
 
 static void writer_log_summary(const struct row_writer *writer)
 {
-    char *summary = text_format("%zu rows: %zu exited 0, %zu did not, %zu could not run\n",
-                                writer->row_count, writer->passed_count,
-                                writer->row_count - writer->passed_count - writer->unrun_count,
-                                writer->unrun_count);
+    char *summary = text_format(
+        "%zu row%s: %zu exited 0, %zu did not, %zu could not run\n", writer->row_count,
+        writer->row_count == 1 ? "" : "s", writer->passed_count,
+        writer->row_count - writer->passed_count - writer->unrun_count, writer->unrun_count);
     writer->task->host->log(writer->task, LOG_NOTE, summary, strlen(summary));
     free(summary);
 }

@@ -1,6 +1,7 @@
 /* What the kinds that start a process have in common. */
 #pragma once
 
+#include "weir/base/buffer.h"
 #include "weir/model/field.h"
 
 #define ENV_FIELD                                                                                  \

@@ -7,7 +7,7 @@
 void result_fail_with(struct task_result *result, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds the tokens and the cost of part. */
 void result_add_usage(struct task_result *result, const struct task_result *part);
-/* Adds an output made by json_write_bare. */
+/* Adds the value as an output: a text bare, anything else as JSON. */
 void result_add_output(struct task_result *result, const struct json *value);
 
 /* Logs one line. */

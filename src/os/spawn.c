@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h> /* NOLINT(readability-duplicate-include): the system's, not ours. */
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "executor.h"
 
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "alarms.h"
@@ -15,7 +14,6 @@
 #include "step_files.h"
 #include "tasks.h"
 #include "weir/os/clock.h"
-#include "weir/os/files.h"
 #include "weir/os/watchdog.h"
 #include "weir/store/log.h"
 #include "weir/store/requests.h"

@@ -1,7 +1,6 @@
 /* An executor's beginning, for a new run or a stored one, and its end. */
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "alarms.h"
 #include "cluster.h"

@@ -3,11 +3,10 @@
 #include <unistd.h>
 
 #include "feed.h"
-#include "secrets.h"
 #include "step_env.h"
-#include "weir/expr/template.h"
 #include "weir/os/clock.h"
 #include "weir/os/process.h"
+#include "weir/store/requests.h"
 
 #define LONGEST_SHOWN_INPUT 16384
 #define LONGEST_ANNOUNCED_TEXT 8192

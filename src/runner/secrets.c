@@ -86,7 +86,8 @@ static struct payload *payload_masked(const struct mask *mask, enum mask_mode mo
     return result ? result : payload_retain(payload);
 }
 
-struct payload *payload_cut(const struct mask *mask, struct payload *payload)
+/* Each result is the caller's, and each takes NULL. A payload in a file has been cut already. */
+static struct payload *payload_cut(const struct mask *mask, struct payload *payload)
 {
     if (!payload || !mask->count || payload_path(payload))
         return payload_retain(payload);

@@ -15,8 +15,6 @@ struct mask secrets_mask(const struct json *secrets);
 /* Of the secrets that a run started from this process would have. */
 struct mask secrets_mask_here(const struct workflow *root);
 
-/* Each result is the caller's, and each takes NULL. A payload in a file has been cut already. */
-struct payload *payload_cut(const struct mask *mask, struct payload *payload);
 /* One too large for memory keeps its markers until it is streamed. */
 struct payload *payload_restored(const struct mask *mask, struct payload *payload);
 /* A copy, for record_clear, with its body and detail cut or restored. */

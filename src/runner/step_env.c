@@ -1,6 +1,5 @@
 #include "step_env.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "step_files.h"

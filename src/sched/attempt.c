@@ -1,7 +1,6 @@
 #include "attempt.h"
 
 #include "budget.h"
-#include "facts.h"
 #include "fanout.h"
 #include "prompt.h"
 #include "recall.h"

@@ -46,7 +46,7 @@ char *visit_path(const struct visit *visit)
     return path;
 }
 
-int visit_context_window(const struct visit *visit)
+static int visit_context_window(const struct visit *visit)
 {
     const struct node *node = visit->run->node;
     if (node->context_window_is_stated)

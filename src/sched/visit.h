@@ -21,7 +21,6 @@ void visit_send_errand(struct visit *visit, enum errand errand, struct effect ef
 char *visit_path(const struct visit *visit);
 /* False if nothing may start now; the visit is reminded when it may. */
 bool visit_may_start(struct visit *visit);
-int visit_context_window(const struct visit *visit);
 
 /* Moves what source holds to the end of target, as having run for that item. */
 void failures_move(struct failures *target, struct failures *source, int32_t item);

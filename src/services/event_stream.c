@@ -1,7 +1,5 @@
 #include "weir/services/event_stream.h"
 
-#include <string.h>
-
 #include "weir/base/text.h"
 
 static void stream_end_line(struct event_stream *stream, event_fn *take, void *context)

@@ -1,8 +1,6 @@
 /* Drawing the frame: the header, the layers, the message and the bottom line. */
 #include "frame.h"
 
-#include <string.h>
-
 #include "views/views.h"
 #include "widgets/dialog.h"
 

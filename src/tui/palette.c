@@ -3,7 +3,6 @@
 
 #include "frame.h"
 #include "views/views.h"
-#include "widgets/dialog.h"
 #include "widgets/filter.h"
 
 #define PALETTE_ROWS 10

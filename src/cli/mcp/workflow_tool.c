@@ -1,6 +1,5 @@
 /* A workflow as a tool. A call starts a run and reports it once it has ended or waits for a person;
  * nothing here can answer a prompt. */
-#include <ctype.h>
 #include <string.h>
 
 #include "server.h"

@@ -175,6 +175,22 @@ static void judge_programs(struct script_verdict *verdict, const struct script_c
     }
 }
 
+static void judge_builtin_argument(struct script_verdict *verdict, const char *name,
+                                   const struct script_word *word, bool is_first)
+{
+    static const char *const binders[] = { "for", "select", "set", "export", NULL };
+    verdict->stores_value |= word->has_value && text_index_in(name, binders) >= 0;
+    if (text_equal(name, "export") && assigned_size(word->text) > 0)
+        judge_assignment(verdict, word);
+    else if (text_equal(name, "export"))
+        note_word(verdict, word, name);
+    else if (text_equal(name, "printf") && is_first &&
+             (word->has_value || *word->text == SCRIPT_MARK))
+        script_note_code(verdict, word->has_value, "printf would take it as its format");
+    else if (text_equal(name, "tee"))
+        text_list_add(&verdict->written, path_name(word->text));
+}
+
 static void judge_builtin(struct script_verdict *verdict, const struct script_command *command,
                           size_t at)
 {
@@ -183,7 +199,6 @@ static void judge_builtin(struct script_verdict *verdict, const struct script_co
     };
     static const char *const by_name[] = { "-v", NULL };
     static const char *const readers[] = { "read", "mapfile", "readarray", "function", NULL };
-    static const char *const binders[] = { "for", "select", "set", "export", NULL };
     const struct script_word *words = command->words.items;
     const char *name = words[at].text;
     bool names_variable =
@@ -196,18 +211,8 @@ static void judge_builtin(struct script_verdict *verdict, const struct script_co
         text_equal(name, "typeset"))
         script_note_code(verdict, false, "the shell's arithmetic would run it as code");
     verdict->stores_value |= text_index_in(name, readers) >= 0;
-    for (size_t i = at + 1; i < command->words.count; i++) {
-        verdict->stores_value |= words[i].has_value && text_index_in(name, binders) >= 0;
-        if (text_equal(name, "export") && assigned_size(words[i].text) > 0)
-            judge_assignment(verdict, &words[i]);
-        else if (text_equal(name, "printf") && i == at + 1 &&
-                 (words[i].has_value || *words[i].text == SCRIPT_MARK))
-            script_note_code(verdict, words[i].has_value, "printf would take it as its format");
-        else if (text_equal(name, "export"))
-            note_word(verdict, &words[i], name);
-        else if (text_equal(name, "tee"))
-            text_list_add(&verdict->written, path_name(words[i].text));
-    }
+    for (size_t i = at + 1; i < command->words.count; i++)
+        judge_builtin_argument(verdict, name, &words[i], i == at + 1);
 }
 
 void script_judge_command(struct script_verdict *verdict, const struct script_command *command)

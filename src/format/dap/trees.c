@@ -1,5 +1,4 @@
 /* Small steps in reading the bundle's tree and building the native one. */
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 

@@ -3,7 +3,6 @@
 
 #include "weir/model/task.h"
 #include "weir/services/chat.h"
-#include "weir/services/http.h"
 
 #define PROVIDER_FIELD(fallback)                                                                   \
     {                                                                                              \

@@ -1,6 +1,5 @@
 #include "toolbox.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "../mcp_server.h"

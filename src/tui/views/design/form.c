@@ -1,8 +1,6 @@
 /* A form's actions: moving between its rows, and opening and closing it. */
 #include "form.h"
 
-#include <string.h>
-
 #include "../../widgets/dialog.h"
 #include "weir/model/validate.h"
 

@@ -101,11 +101,10 @@ static bool find_output(struct payload *output, bool is_raw, struct expr_found *
                         struct error *error)
 {
     *found = (struct expr_found){ .type = EXPR_TEXT, .bytes = "" };
-    if (output && !(found->bytes = payload_bytes(output, &found->size, error)))
-        return false;
-    while (!is_raw && found->size && found->bytes[found->size - 1] == '\n')
-        found->size--;
-    return true;
+    if (output)
+        found->bytes = is_raw ? payload_bytes(output, &found->size, error)
+                              : payload_trimmed(output, &found->size, error);
+    return found->bytes != NULL;
 }
 
 static bool find_node_field(const struct last_run *run, const char *node_id, const char *field,
@@ -125,11 +124,12 @@ static bool find_node_field(const struct last_run *run, const char *node_id, con
         *found = found_made(scratch, json_new_integer(node->last->exit_code));
     else if (text_equal(field, "error"))
         *found = found_made(scratch, json_new_text(details.error));
+    else if (text_equal(field, "data") && details.data)
+        *found = found_json(details.data);
     else if (text_equal(field, "data") || text_equal(field, "exit_code"))
-        *found = *field == 'd' && details.data ? found_json(details.data)
-                                               : found_made(scratch, json_new_null());
+        *found = found_made(scratch, json_new_null());
     else if (text_equal(field, "output") || text_equal(field, "raw_output"))
-        return find_output(details.output, *field == 'r', found, error);
+        return find_output(details.output, text_equal(field, "raw_output"), found, error);
     else
         return error_set(error, ERROR_UNSUPPORTED, "%s is known only during a run", field);
     return true;

@@ -1,5 +1,4 @@
 /* The Output pane of a fan-out: a table of its items, of which only those in view are read. */
-#include <string.h>
 
 #include "../../widgets/dialog.h"
 #include "run.h"

@@ -4,7 +4,6 @@
 
 #include "../../widgets/dialog.h"
 #include "../../widgets/editor.h"
-#include "../views.h"
 #include "run.h"
 #include "weir/client/control.h"
 
