@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from support.flows import one_step
 from support.program import wait_until
 
 HELLO = """
@@ -13,10 +14,6 @@ HELLO = """
       - {id: greet, type: shell, config: {run: "echo hello; touch ran"}}
 """
 HOSTILE = r"\033[31mred\033[0m [b]{\"a\": 1}\033[2J\033]0;title\007\033]52;c;eA==\007\302\233\010"
-
-
-def shell(script):
-    return json.dumps({"nodes": [{"id": "step", "type": "shell", "config": {"run": script}}]})
 
 
 def test_every_listed_command_has_help_that_fits_80_columns(weir):
@@ -83,7 +80,7 @@ def test_the_run_object(weir):
 
 
 def test_detach_prints_the_id_and_wait_the_output(weir):
-    weir.write("f.yaml", shell("until [ -e go ]; do sleep 0.02; done; echo done"))
+    weir.write("f.yaml", one_step("until [ -e go ]; do sleep 0.02; done; echo done"))
     run = weir("run", "f.yaml", "--trust", "--detach").stdout.strip()
     assert weir.json("status", run)["status"] == "running"
     weir.write("go", "")
@@ -126,7 +123,7 @@ def test_trust_goes_by_real_path_and_can_be_revoked(weir):
 def test_a_bundle_is_trusted_by_content(weir):
     def bundle(name, script):
         return weir.write(name, json.dumps({
-            "format": "weir-bundle/1", "workflow": json.loads(shell("./tool")),
+            "format": "weir-bundle/1", "workflow": json.loads(one_step("./tool")),
             "files": {"tool": {"text": f"#!/bin/sh\n{script}\n", "executable": True}}}))
     weir("trust", bundle("a.json", "echo one"))
     assert weir("run", bundle("b.json", "echo one")).stdout == "one\n"
@@ -163,12 +160,12 @@ def test_large_results_are_files_and_secrets_stay_out_of_them(weir):
 
 
 def test_binary_output_reaches_a_pipe_byte_for_byte(weir):
-    weir.write("f.yaml", shell(r"printf 'a\0\377\033[2J'"))
+    weir.write("f.yaml", one_step(r"printf 'a\0\377\033[2J'"))
     assert weir("run", "f.yaml", "--trust", text=False).stdout == b"a\0\xff\x1b[2J"
 
 
 def test_logs_keep_colours_and_drop_every_other_sequence(weir):
-    weir.write("f.yaml", shell(f'printf "{HOSTILE}\\n1%%\\r2%%\\n" >&2; exit 1'))
+    weir.write("f.yaml", one_step(f'printf "{HOSTILE}\\n1%%\\r2%%\\n" >&2; exit 1'))
     clean = 'red [b]{"a": 1}\n2%\n'
     stderr = weir("run", "f.yaml", "--trust", exits=1).stderr
     assert weir("logs", "last", "step").stdout == clean.replace("red", "\x1b[31mred\x1b[0m")
@@ -197,7 +194,8 @@ def test_names_and_prompts_cannot_steer_the_terminal(weir):
 
 
 def test_following_shows_half_a_line_and_ends_with_the_run(weir):
-    weir.write("f.yaml", shell("printf half; until [ -e go ]; do sleep 0.02; done; echo ' done'"))
+    script = "printf half; until [ -e go ]; do sleep 0.02; done; echo ' done'"
+    weir.write("f.yaml", one_step(script))
     run = weir("run", "f.yaml", "--trust", "--detach").stdout.strip()
     with open(weir.folder / "seen", "w") as seen:
         follower = weir.spawn("logs", run, "-f", stdout=seen)
@@ -207,7 +205,7 @@ def test_following_shows_half_a_line_and_ends_with_the_run(weir):
 
 
 def test_a_very_long_line_is_printed_whole(weir):
-    weir.run(shell("head -c 3000000 /dev/zero | tr '\\0' x >&2"), "-q")
+    weir.run(one_step("head -c 3000000 /dev/zero | tr '\\0' x >&2"), "-q")
     assert weir("logs", "last").stdout == "step | " + "x" * 3000000 + "\n"
 
 

@@ -12,7 +12,7 @@ import resource
 import signal
 import time
 
-from support.executor import parent_of
+from support.executor import parent_of, start_detached
 from support.program import BINARY, wait_until
 
 KILLS = int(os.environ.get("WEIR_TEST_KILLS", 12))
@@ -72,7 +72,7 @@ class Trial:
         self.approved = set()
         self.kills = 0
         weir.write("ran", "")
-        self.id = weir.run(FLOW, "--detach")["id"]
+        self.id = start_detached(weir, FLOW)
 
     def kill_some(self, chance):
         pids = [pid for pid in self.weir.processes() if not is_becoming_a_step(pid)]

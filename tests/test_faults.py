@@ -271,7 +271,7 @@ def test_a_fan_out_of_prompts_is_still_waiting_without_its_executor(weir):
 
 
 def test_a_gate_whose_time_ran_out_without_an_executor_cannot_be_approved(weir):
-    run = weir.run("nodes: [{id: a, type: passthrough, gate: {timeout: 1s}}]", "--detach")["id"]
+    run = start_detached(weir, "nodes: [{id: a, type: passthrough, gate: {timeout: 1s}}]")
     kill_executor(weir)
     wait_until(lambda: weir.json("status", run)["status"] == "interrupted")
     assert weir.json("runs")[0]["status"] == "interrupted"

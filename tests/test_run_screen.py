@@ -5,7 +5,8 @@ import re
 import signal
 from pathlib import Path
 
-from support.flows import agent, flow
+from support.executor import start_detached
+from support.flows import agent, flow, one_step, statuses
 from support.mock_model import MockModel
 from support.program import wait_until
 
@@ -32,20 +33,8 @@ nodes:
 """
 
 
-def start(weir, workflow, **options):
-    return weir.run(workflow, "--detach", **options)["id"]
-
-
-def one_step(script):
-    return f"nodes:\n  - id: step\n    type: shell\n    config:\n      run: |-\n        {script}\n"
-
-
 def release(weir):
     weir.write("go", "")
-
-
-def statuses(weir, run):
-    return {name: node["status"] for name, node in weir.json("status", run)["nodes"].items()}
 
 
 def focus_prompt(view):
@@ -54,7 +43,7 @@ def focus_prompt(view):
 
 
 def test_half_lines_and_colours_stream_and_controls_do_not(weir, screen):
-    run = start(weir, one_step(
+    run = start_detached(weir, one_step(
         r"printf '\033[31mred\033[0m [b]old[/b] \033]0;title\007\033[2J\n10%%\r99%% half'; "
         f"{HOLD}; echo ' whole'"))
     view = screen("attach", run)
@@ -66,7 +55,7 @@ def test_half_lines_and_colours_stream_and_controls_do_not(weir, screen):
 
 
 def test_attach_brings_back_the_log_and_the_prompt_after_the_terminal_dies(weir, screen):
-    run = start(weir, GATED, env=TOKEN)
+    run = start_detached(weir, GATED, env=TOKEN)
     first = screen("attach", run)
     first.wait_for("Ship it now")
     first.close()
@@ -81,7 +70,7 @@ def test_attach_brings_back_the_log_and_the_prompt_after_the_terminal_dies(weir,
 
 
 def test_typing_ahead_and_pasting_never_decide(weir, screen):
-    run = start(weir, GATED, env=TOKEN)
+    run = start_detached(weir, GATED, env=TOKEN)
     view = screen("attach", run, size=WIDE)
     view.wait_for("touch shipped")
     view.press("y")
@@ -93,33 +82,33 @@ def test_typing_ahead_and_pasting_never_decide(weir, screen):
     view.paste("y")
     view.press("n")
     view.wait_for("Reject:")
-    assert statuses(weir, run)["deploy"] == "waiting"
+    assert statuses(weir.json("status", run))["deploy"] == "waiting"
     view.type("not on a Friday\r")
     view.wait_for("⊘ rejected", "by tester", "not on a Friday")
 
 
 def test_a_doubled_key_decides_one_of_two_gates(weir, screen):
-    run = start(weir, TWO_GATES)
+    run = start_detached(weir, TWO_GATES)
     view = screen("attach", run)
     view.wait_for("2 open")
     focus_prompt(view)
     view.press("y", "y")
     view.wait_for("│ went left", "Approve right?")
-    assert statuses(weir, run)["right"] == "waiting"
+    assert statuses(weir.json("status", run))["right"] == "waiting"
 
 
 def test_keys_in_one_burst_decide_only_the_prompt_that_was_on_the_screen(weir, screen):
-    run = start(weir, TWO_GATES)
+    run = start_detached(weir, TWO_GATES)
     view = screen("attach", run)
     assert view.wait_for("2 open").count("◆ left") == 1 and "◆ ╮" not in view.text()
     view.type("pypy")
     view.wait_for("Approve right?")
-    wait_until(lambda: statuses(weir, run)["left"] == "succeeded")
-    assert statuses(weir, run)["right"] == "waiting"
+    wait_until(lambda: statuses(weir.json("status", run))["left"] == "succeeded")
+    assert statuses(weir.json("status", run))["right"] == "waiting"
 
 
 def test_a_prompt_decided_elsewhere_says_by_whom_and_does_not_slide_to_the_next(weir, screen):
-    run = start(weir, TWO_GATES)
+    run = start_detached(weir, TWO_GATES)
     view = screen("attach", run)
     view.wait_for("2 open")
     focus_prompt(view)
@@ -127,7 +116,7 @@ def test_a_prompt_decided_elsewhere_says_by_whom_and_does_not_slide_to_the_next(
     view.wait_for("Already approved by tester", "from afar")
     view.press("y", "Tab")
     view.wait_for("y approve")
-    assert statuses(weir, run)["right"] == "waiting"
+    assert statuses(weir.json("status", run))["right"] == "waiting"
 
 
 def test_the_inbox_rings_and_opens_a_question_that_a_doubled_enter_does_not_answer(weir, screen):
@@ -136,7 +125,8 @@ def test_the_inbox_rings_and_opens_a_question_that_a_doubled_enter_does_not_answ
     view.press("4")
     view.wait_for("Nothing waits")
     view.tmux("set-hook", "-g", "alert-bell", "set -g @rang yes")
-    run = start(weir, "nodes: [{id: ask, type: human, config: {description: Which colour}}]")
+    run = start_detached(
+        weir, "nodes: [{id: ask, type: human, config: {description: Which colour}}]")
     view.wait_for("Which colour", run)
     wait_until(lambda: view.fact("@rang") == "yes")
     view.press("Enter")
@@ -223,7 +213,7 @@ def test_why_gives_the_operands(weir, screen):
 
 
 def test_the_timeline_marks_the_path_that_was_waited_for(weir, screen):
-    run = start(weir, f"""
+    run = start_detached(weir, f"""
         nodes:
           - {{id: quick, type: shell, config: {{run: "true"}}}}
           - {{id: slow, type: shell, config: {{run: "{HOLD}"}}}}
@@ -278,7 +268,7 @@ def test_a_failure_is_mended_and_rerun_without_leaving_the_screen(weir, screen):
 
 
 def test_leave_pause_resume_and_cancel(weir, screen):
-    run = start(weir, f"""
+    run = start_detached(weir, f"""
         nodes:
           - {{id: first, type: shell, config: {{run: "{HOLD}"}}}}
           - {{id: second, type: shell, config: {{run: "echo second began; sleep 600"}}}}
@@ -303,7 +293,7 @@ def test_leave_pause_resume_and_cancel(weir, screen):
 
 
 def test_an_interrupted_run_shows_so_and_resumes_as_the_user_says(weir, screen):
-    run = start(weir, one_step(f"echo began; {HOLD}; echo finished"))
+    run = start_detached(weir, one_step(f"echo began; {HOLD}; echo finished"))
     view = screen("attach", run)
     view.wait_for("│ began")
     for pid in set(weir.processes()) - {int(view.fact("pane_pid"))}:
@@ -354,7 +344,7 @@ def test_runs_can_be_searched_and_opened(weir, screen):
 
 
 def test_every_pane_survives_any_size_and_keeps_a_half_typed_note(weir, screen):
-    view = screen("attach", start(weir, GATED, env=TOKEN), size=WIDE)
+    view = screen("attach", start_detached(weir, GATED, env=TOKEN), size=WIDE)
     view.wait_for("touch shipped")
     focus_prompt(view)
     view.type("nhalf a note")
@@ -388,7 +378,7 @@ def test_a_gate_holds_on_each_pass_of_a_loop_and_inside_a_subgraph(weir, screen)
     weir.write("inner.yaml", """
         nodes: [{id: deep, type: shell, gate: true, config: {run: echo went deep}}]
         """)
-    run = start(weir, """
+    run = start_detached(weir, """
         nodes:
           - id: again
             type: shell
@@ -414,7 +404,7 @@ def test_prompts_of_several_runs_notify_and_are_decided_one_by_one(weir, screen)
     view.tmux("pipe-pane", f"cat >{weir.folder}/sent")
     runs = {}
     for name in ["first", "second"]:
-        runs[name] = start(weir, gated.format(name))
+        runs[name] = start_detached(weir, gated.format(name))
         wait_until(lambda: f"\a\x1b]9;weir: {name}: ask waits for approval\a" in weir.read("sent"))
     view.press("p")
     view.mouse(0, *view.find(runs["second"]))
@@ -429,13 +419,14 @@ def test_prompts_of_several_runs_notify_and_are_decided_one_by_one(weir, screen)
 
 def test_a_value_too_long_for_the_prompt_goes_below_its_name_whole(weir, screen):
     address = "registry.example.org/team/app"
-    run = start(weir, GATED.replace("production", address), env=TOKEN)
+    run = start_detached(weir, GATED.replace("production", address), env=TOKEN)
     screen("attach", run, size=(110, 40)).wait_for(re.compile(f"TARGET *\n.*│ +{address}"))
 
 
 def test_an_agent_shows_its_tokens_and_cost(weir, screen):
     with MockModel("Hello from the model") as model:
-        run = start(weir, flow(agent(model, prompt="Go", price={"input": 100, "output": 1000})))
+        price = {"input": 100, "output": 1000}
+        run = start_detached(weir, flow(agent(model, prompt="Go", price=price)))
         screen("attach", run).wait_for("Hello from the model", "$0.20 1.1k tok",
                                        re.compile(r"succeeded.*\$0\.20"))
 

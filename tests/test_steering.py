@@ -4,6 +4,8 @@ import os
 import signal
 import sqlite3
 
+from support.executor import start_detached
+from support.flows import statuses
 from support.program import process_is_alive, wait_until
 
 GATED = """
@@ -34,13 +36,9 @@ MENDABLE = """
 """
 
 
-def statuses(run):
-    return {name: node["status"] for name, node in run["nodes"].items()}
-
-
 def start_slow(weir):
     """The run's id and its slow step's pid, once that is running."""
-    run = weir.run(SLOW, "--detach")["id"]
+    run = start_detached(weir, SLOW)
     pid = weir.folder / "pid"
     return run, int(wait_until(lambda: pid.exists() and pid.read_text()))
 
@@ -138,7 +136,7 @@ def test_the_on_prompt_command_runs_and_may_decide(weir):
 
 
 def test_a_gate_that_timed_out_cannot_be_approved(weir):
-    run = weir.run(GATED.replace('message: "Ship it?"', "timeout: 50ms"), "--detach")["id"]
+    run = start_detached(weir, GATED.replace('message: "Ship it?"', "timeout: 50ms"))
     weir("wait", run, "--through-prompts", exits=4)
     assert "timed out" in weir("approve", run, exits=2).stderr
 

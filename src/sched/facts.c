@@ -3,6 +3,7 @@
 #include "attempt.h"
 #include "budget.h"
 #include "route.h"
+#include "visit.h"
 
 const struct json *facts_data(struct facts *facts)
 {

@@ -14,6 +14,12 @@ def flow(*nodes, edges=None, **keys):
     return json.dumps({**keys, "nodes": nodes, "edges": edges}, indent=1, ensure_ascii=False)
 
 
+def one_step(script):
+    """YAML for a workflow whose only node, "step", runs the script."""
+    config = json.dumps({"run": script}, ensure_ascii=False)
+    return f"nodes:\n  - id: step\n    type: shell\n    config: {config}\n"
+
+
 def agent(model, name="ask", keys=None, **config):
     """An agent that talks to the mock, and retries without pausing."""
     quick = {"min_wait_seconds": "1ms", "max_wait_seconds": "1ms"}
@@ -30,3 +36,8 @@ def problems(weir, text, *args, **options):
 def logs(weir):
     done = weir("logs", "last")
     return done.stdout + done.stderr
+
+
+def statuses(run):
+    """Each node's status, from a run's JSON."""
+    return {name: facts["status"] for name, facts in run["nodes"].items()}
