@@ -11,8 +11,10 @@ enum { DEFAULT_WIDTH = 80, DEFAULT_HEIGHT = 24, MOST_ROOMY_NODES = 60 };
 #define SCROLL_PENALTY 0.2
 
 static const struct text_widths usual_widths = { 30, 16, 20 };
-/* For a drawing with room to spare, the widest first. */
-static const struct text_widths roomy_widths[] = { { 48, 44, 44 }, { 40, 32, 34 }, { 34, 23, 26 } };
+/* For a drawing with room to spare, the widest first. Conditions matter more than summaries. */
+static const struct text_widths roomy_widths[] = {
+    { 48, 44, 44 }, { 40, 32, 44 }, { 34, 23, 36 }, { 34, 16, 36 }, { 30, 16, 28 },
+};
 
 /* Ways to fit a flow to the right, the best-looking first. A flow down uses only the first. */
 static const struct fitting {
@@ -118,7 +120,8 @@ static void mark_loops(struct layout *layout, enum glyph_set glyphs, bool is_lai
     }
 }
 
-/* Without the user's places. Only a drawing of the usual widths is squeezed or wrapped to fit. */
+/* Without the user's places. Only a drawing with the usual summaries is squeezed or wrapped to fit.
+ */
 static struct layout *draw_automatically(const struct workflow *workflow,
                                          const struct layout_options *options,
                                          const struct text_widths *widths)
@@ -138,7 +141,7 @@ static struct layout *draw_automatically(const struct workflow *workflow,
         choose_direction(&trial, options->previous);
     else
         try_direction(&trial, options->direction,
-                      options->view_width > 0 && widths == &usual_widths);
+                      options->view_width > 0 && widths->summary == usual_widths.summary);
     layers_remember(&trial.layers);
     for (int i = 0; i < layout->wire_count; i++)
         wire_keep_route(&layout->wires[i], &layout->arena);
@@ -147,16 +150,17 @@ static struct layout *draw_automatically(const struct workflow *workflow,
     return layout;
 }
 
-/* The same drawing with as much more of its texts as costs no scrolling. Takes usual over. */
+/* The same drawing with as much more of its texts as the view has room for. Takes usual over. */
 static struct layout *widen_texts(struct layout *usual, const struct workflow *workflow,
                                   struct layout_options options)
 {
-    struct point view = view_size(&options);
+    int height = usual->bounds.height;
+    /* Wider labels can take a few more bends, which matter little where it scrolls anyway. */
+    int most_height = height > view_size(&options).y ? height + height / 8 : height;
     options.direction = usual->direction;
     for (size_t i = 0; i < COUNT_OF(roomy_widths); i++) {
         struct layout *roomy = draw_automatically(workflow, &options, &roomy_widths[i]);
-        if (roomy->bounds.width <= view.x &&
-            views_needed(roomy, view) <= views_needed(usual, view)) {
+        if (roomy->bounds.width <= options.view_width && roomy->bounds.height <= most_height) {
             layout_free(usual);
             return roomy;
         }
