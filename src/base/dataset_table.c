@@ -184,6 +184,16 @@ static char read_separator_line(struct dataset_stream *stream)
     return 0;
 }
 
+/* It would pass for a title, and the one that closes it for a row. */
+static bool starts_with_fence(const struct dataset_stream *stream)
+{
+    long start = ftell(stream->file);
+    char line[4];
+    bool is_fence = fgets(line, sizeof line, stream->file) && text_equal(line, "```");
+    fseek(stream->file, start, SEEK_SET);
+    return is_fence;
+}
+
 static bool name_columns(struct table *table, const struct text_list *cells,
                          const struct dataset_stream *stream, struct error *error)
 {
@@ -203,6 +213,9 @@ static bool name_columns(struct table *table, const struct text_list *cells,
 bool table_open(struct table *table, struct dataset_stream *stream, char expected,
                 struct error *error)
 {
+    if (starts_with_fence(stream))
+        return error_at(error, ERROR_INVALID, (struct source_pos){ stream->name, 1, .column = 1 },
+                        "remove the Markdown fence around the table");
     char stated = read_separator_line(stream);
     struct reading reading =
         stated ? try_separator(*stream, stated) : find_reading(stream, expected);

@@ -8,6 +8,7 @@
 #include "weir/base/text.h"
 
 enum { DEPTH_LIMIT = 128, STORED_DEPTH_LIMIT = 512, ESCAPE_SIZE = 6, FEW_KEYS = 16 };
+enum { MANY_VALUES = 100000, BYTES_FOR_A_VALUE = 160 };
 
 struct scan {
     const char *bytes;
@@ -15,7 +16,7 @@ struct scan {
     char *mendable; /* The same bytes, where a bad escape may be overwritten; or NULL. */
     struct error *error;
     VECTOR(size_t) number_offsets;
-    size_t numbers_used;
+    size_t numbers_used, comma_count;
 };
 
 static bool is_among(char byte, const char *set)
@@ -101,6 +102,7 @@ static bool scan_tokens(struct scan *scan, int depth_limit)
     while (scan->at < scan->size) {
         char byte = scan->bytes[scan->at];
         depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
+        scan->comma_count += byte == ',';
         if (depth > depth_limit)
             return error_at(scan->error, ERROR_LIMIT, source_pos_at(NULL, scan->bytes, scan->at),
                             "JSON is nested deeper than the limit of %d", depth_limit);
@@ -183,13 +185,27 @@ static struct json *build_value(struct scan *scan)
     return NULL;
 }
 
+/* cJSON reports a lack of memory as it does a mistake, and then JSON would pass for plain text. */
+static bool scan_fits_in_memory(const struct scan *scan)
+{
+    if (scan->comma_count < MANY_VALUES)
+        return true;
+    void *volatile room = malloc(scan->size + scan->comma_count * BYTES_FOR_A_VALUE);
+    bool fits = room != NULL;
+    free(room);
+    return fits || error_set(scan->error, ERROR_LIMIT,
+                             "JSON of %zu values is past the limit of the memory at hand",
+                             scan->comma_count + 1);
+}
+
 static struct json *parse(struct scan scan, int depth_limit)
 {
     size_t bom_size = utf8_bom_size(scan.bytes, scan.size);
     scan.bytes = scan.size ? scan.bytes + bom_size : "";
     scan.mendable = scan.mendable ? scan.mendable + bom_size : NULL;
     scan.size -= bom_size;
-    struct json *value = scan_tokens(&scan, depth_limit) ? build_value(&scan) : NULL;
+    struct json *value =
+        scan_tokens(&scan, depth_limit) && scan_fits_in_memory(&scan) ? build_value(&scan) : NULL;
     VECTOR_FREE(&scan.number_offsets);
     return value;
 }

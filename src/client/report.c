@@ -213,7 +213,7 @@ struct json *report_item(const struct run_view *view, const struct item_row *row
                          struct error *error)
 {
     struct json *report = json_new_object();
-    struct json *data = row->data ? json_copy(row->data) : payload_parse(row->output);
+    struct json *data = row->data ? json_copy(row->data) : payload_parse(row->output, NULL);
     char name[64];
     snprintf(name, sizeof name, "%d-%d-%" PRId64, (int)row->visit, (int)row->item, row->ended_ms);
     json_set_integer(report, "index", row->item);

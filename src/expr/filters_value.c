@@ -247,6 +247,8 @@ const struct builtin value_filters[] = {
     { .call = NULL },
 };
 
+#define LONGEST_RANGE 10000000
+
 static struct value range(struct evaluation *evaluation, const struct value *values)
 {
     int64_t start = is_given(values[1]) ? values[0].integer : 0;
@@ -258,6 +260,8 @@ static struct value range(struct evaluation *evaluation, const struct value *val
         step > 0 ? (uint64_t)stop - (uint64_t)start : (uint64_t)start - (uint64_t)stop;
     uint64_t stride = step > 0 ? (uint64_t)step : -(uint64_t)step;
     size_t count = (step > 0 ? start < stop : start > stop) ? (distance - 1) / stride + 1 : 0;
+    if (count > LONGEST_RANGE)
+        return evaluation_fail(evaluation, "this range is over the limit of 10 million items");
     struct value *items = evaluation_values(evaluation, count);
     for (size_t i = 0; items && i < count; i++)
         items[i] = value_integer((int64_t)((uint64_t)start + i * (uint64_t)step));

@@ -222,8 +222,12 @@ static struct value repeat(struct evaluation *evaluation, struct value part, int
     size_t count = part.size == 0 ? 0 : (size_t)CLAMP(times, 0, (int64_t)MAX_TEXT_SIZE + 1);
     struct buffer text = { 0 };
     if (part.type == VALUE_TEXT) {
-        for (size_t i = 0; i < count && evaluation_allows_text(evaluation, count * part.size); i++)
-            buffer_add(&text, part.bytes, part.size);
+        size_t size = evaluation_allows_text(evaluation, count * part.size) ? count * part.size : 0;
+        char *bytes = buffer_reserve(&text, size);
+        memcpy(bytes, part.bytes, MIN_OF(size, part.size));
+        for (size_t done = part.size; done < size; done *= 2)
+            memcpy(bytes + done, bytes, MIN_OF(done, size - done));
+        buffer_commit(&text, size);
         return value_take_text(evaluation, &text);
     }
     struct value *items = evaluation_values(evaluation, count * part.size);

@@ -131,11 +131,16 @@ void payload_write_tail(struct buffer *out, const struct payload *payload, size_
     payload_write_range(out, payload, payload->size - size, size, NULL);
 }
 
-struct json *payload_parse(struct payload *payload)
+struct json *payload_parse(struct payload *payload, struct error *error)
 {
     size_t size = 0;
     const char *bytes = payload ? payload_bytes(payload, &size, NULL) : NULL;
-    return bytes && size ? json_parse(bytes, size, NULL) : NULL;
+    struct error cause = { 0 };
+    struct json *value = bytes && size ? json_parse(bytes, size, &cause) : NULL;
+    if (cause.code == ERROR_LIMIT)
+        error_set(error, cause.code, "%s", cause.message);
+    error_clear(&cause);
+    return value;
 }
 
 const char *message_role_name(enum message_role role)

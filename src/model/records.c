@@ -60,7 +60,7 @@ void record_clear(struct record *record)
 struct json *record_data(const struct record *record)
 {
     const struct json *data = json_get(record->detail, "data");
-    return data ? json_copy(data) : payload_parse(record->body);
+    return data ? json_copy(data) : payload_parse(record->body, NULL);
 }
 
 const struct json *state_get_path(const struct json *state, const struct json *path)

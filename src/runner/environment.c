@@ -8,7 +8,7 @@
 #include "weir/services/python.h"
 
 /* Vars that refer to vars could otherwise grow without bound. */
-#define LONGEST_VALUE (16 * MEGABYTE)
+#define EXPANDED_VARS_LIMIT (64 * MEGABYTE)
 
 struct var {
     const char *text, *value;
@@ -27,7 +27,8 @@ struct environment {
     struct arena arena;
     struct map own, layers;
     struct error fault;
-    int depth; /* Of vars being resolved. */
+    int depth;            /* Of vars being resolved. */
+    size_t expanded_size; /* Of all that was put into vars. */
 };
 
 struct layer_key {
@@ -95,6 +96,9 @@ struct environment *environment_new(const struct workflow *root, const char *con
         free(name);
     }
     layer_add(environment, root, NULL);
+    for (size_t i = 0; i < root->all_count; i++)
+        JSON_EACH (var, root->all[i]->vars)
+            environment_get(environment, root->all[i], json_key(var));
     return environment;
 }
 
@@ -116,13 +120,27 @@ const char *environment_fault(const struct environment *environment)
 
 static const char *layer_get(void *context, const char *name);
 
+static const char *layer_get_counted(void *context, const char *name)
+{
+    struct environment *environment = ((struct layer *)context)->environment;
+    const char *value = layer_get(context, name);
+    if (!value || !environment->depth)
+        return value;
+    environment->expanded_size += strlen(value);
+    if (environment->expanded_size <= EXPANDED_VARS_LIMIT)
+        return value;
+    error_set(&environment->fault, ERROR_LIMIT, "the vars expand past the limit of %zu MB",
+              EXPANDED_VARS_LIMIT / MEGABYTE);
+    return NULL;
+}
+
 static const char *layer_expand(struct layer *layer, const char *text)
 {
     if (!text || !strstr(text, "${"))
         return text;
     struct buffer out = { 0 };
-    struct expr_scope scope = { .context = layer, .variable = layer_get };
-    bool ok = variables_expand(&out, text, &scope, NULL) && out.size <= LONGEST_VALUE;
+    struct expr_scope scope = { .context = layer, .variable = layer_get_counted };
+    bool ok = variables_expand(&out, text, &scope, NULL);
     const char *value = ok ? arena_text(&layer->environment->arena, buffer_text(&out)) : NULL;
     buffer_free(&out);
     return value;

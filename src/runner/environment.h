@@ -11,7 +11,7 @@ struct environment;
 struct environment *environment_new(const struct workflow *root, const char *const *lines);
 /* Takes NULL. */
 void environment_free(struct environment *environment);
-/* Why a .env could not be read, or NULL. */
+/* Why a .env could not be read or the vars not be expanded, or NULL. */
 const char *environment_fault(const struct environment *environment);
 
 /* What these three return lasts as long as the environment. */

@@ -38,7 +38,7 @@ static bool walk_take_row(void *context, struct item_row *row)
     struct task_result result = TASK_RESULT_EMPTY;
     item_row_restore(&walk->executor->setup.mask, row, &result);
     if (!result.data && result.outputs.count)
-        result.data = payload_parse(result.outputs.items[0].body);
+        result.data = payload_parse(result.outputs.items[0].body, NULL);
     bool goes_on = walk_fill_gap(walk, row->item) && walk->take(walk, row->status, &result);
     walk->index++;
     task_result_clear(&result);

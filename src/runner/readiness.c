@@ -61,7 +61,7 @@ static void check_mention(void *context, const struct mention *mention)
                      "%s is a secret, but " SECRET_ARGUMENT_ADVICE, mention->name);
     if (mention->is_optional ||
         environment_get(check->environment, mention->workflow, mention->name) ||
-        map_put(&check->reported, mention->name, check))
+        environment_fault(check->environment) || map_put(&check->reported, mention->name, check))
         return;
     if (json_get(mention->workflow->vars, mention->name))
         problems_add(check->problems, ERROR_NOT_FOUND, mention->pos,
@@ -340,11 +340,11 @@ static void check_workflow(const struct workflow *workflow, bool is_trusted, boo
                            .environment = environment_new(workflow, (const char *const *)environ),
                            .problems = problems };
     struct need_list needs = { .arena = &check.arena };
+    workflow_needs(workflow, &needs);
+    mentions_walk(workflow, &needs, check_mention, &check);
     if (environment_fault(check.environment))
         problems_add(problems, ERROR_SYSTEM, workflow->source->pos, "%s",
                      environment_fault(check.environment));
-    workflow_needs(workflow, &needs);
-    mentions_walk(workflow, &needs, check_mention, &check);
     VECTOR_EACH (need, &needs)
         if (!need->is_optional || need->type == NEED_UNSUPPORTED)
             check_need(&check, need);

@@ -5,17 +5,21 @@
 #include "route.h"
 #include "visit.h"
 
-const struct json *facts_data(struct facts *facts)
+bool facts_read_data(struct facts *facts, struct error *error)
 {
+    struct error cause = { 0 };
     if (!facts->data_is_known)
-        facts->data = payload_parse(facts->output);
-    facts->data_is_known = true;
-    return facts->data;
+        facts->data = payload_parse(facts->output, &cause);
+    facts->data_is_known = !cause.code || error_set(error, cause.code, "%s", cause.message);
+    error_clear(&cause);
+    return facts->data_is_known;
 }
 
 struct json *facts_value(struct facts *facts, struct error *error)
 {
-    if (facts_data(facts))
+    if (!facts_read_data(facts, error))
+        return NULL;
+    if (facts->data)
         return json_copy(facts->data);
     size_t size = 0;
     const char *bytes = facts->output ? payload_trimmed(facts->output, &size, error) : "";
@@ -120,7 +124,7 @@ static void record_set_failure(struct record *record, const struct visit *visit,
     detail_set_flag(record, "allowed", is_allowed);
     detail_set_flag(record, "fatal", outcome->is_fatal);
     if (message && is_allowed && node_passes_failure_on(node)) {
-        outcome->facts.data_is_own = facts_data(&outcome->facts) != NULL;
+        outcome->facts.data_is_own = facts_read_data(&outcome->facts, NULL) && outcome->facts.data;
         payload_release(record->body);
         record->body = payload_retain(message);
     } else if (message) {

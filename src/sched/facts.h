@@ -3,8 +3,8 @@
 
 #include "outcome.h"
 
-/* NULL if the outcome has none. Parses the output on first use. */
-const struct json *facts_data(struct facts *facts);
+/* Parses the output into facts->data, which stays NULL unless it is JSON. False past a limit. */
+bool facts_read_data(struct facts *facts, struct error *error);
 /* Its data, else its output without trailing newlines; for the caller to free. */
 struct json *facts_value(struct facts *facts, struct error *error);
 struct facts facts_of_record(const struct record *record);

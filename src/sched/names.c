@@ -66,7 +66,9 @@ static void answer_output(const struct lookup *lookup, struct payload *output, b
 
 static void answer_data(const struct lookup *lookup, struct facts *facts)
 {
-    if (facts_data(facts))
+    if (!facts_read_data(facts, lookup->error))
+        return;
+    if (facts->data)
         answer_json(lookup, facts->data);
     else if (!facts->output || payload_bytes(facts->output, NULL, lookup->error))
         answer_new(lookup, json_new_null());

@@ -71,7 +71,7 @@ static void add_json_unit(struct message_list *units, const struct message *whol
 static void split_by_path(const struct json *config, const struct message *message,
                           struct message_list *units)
 {
-    struct json *document = payload_parse(message->body);
+    struct json *document = payload_parse(message->body, NULL);
     const char *path = json_text(json_get(config, "json_path"), "");
     struct json *value = *path ? json_get_path(document, path) : document;
     if (!document) {

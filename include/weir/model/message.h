@@ -29,8 +29,9 @@ const char *payload_trimmed(struct payload *payload, size_t *size, struct error 
 /* Appends at most limit bytes from the start, or from the end, of a payload of any size. */
 void payload_write_head(struct buffer *out, const struct payload *payload, size_t limit);
 void payload_write_tail(struct buffer *out, const struct payload *payload, size_t limit);
-/* For the caller to free; NULL unless the payload is JSON. Takes NULL. */
-struct json *payload_parse(struct payload *payload);
+/* For the caller to free; NULL unless the payload is JSON. Takes NULL. error is filled only if it
+ * may be JSON but is past a limit. */
+struct json *payload_parse(struct payload *payload, struct error *error);
 
 enum message_role { ROLE_USER, ROLE_ASSISTANT };
 

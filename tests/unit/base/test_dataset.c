@@ -67,6 +67,7 @@ TEST(one_column_of_programs_is_no_table_under_a_title)
 {
     expect_rows("a.csv", "code\na=1;f(a)\nb=2;f(b)\n\"\"\n",
                 "{\"code\":\"a=1;f(a)\"}{\"code\":\"b=2;f(b)\"}{\"code\":\"\"}");
+    expect_error("a.csv", "```csv\nid,code\n1,x\n```\n", "!a.csv:1:1: remove the Markdown fence");
     expect_error("a.csv", "code\nf(1,2)\nf(3,4)\n", "!a.csv:2:1: this row has 2 cells");
 }
 

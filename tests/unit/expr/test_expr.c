@@ -129,7 +129,8 @@ TEST(mistakes_are_placed)
           "1:3: cannot compare text with a number; | int or | float makes a number of text" },
         { "n | join", "1:5: join needs a list, not a number" },
         { "\"ab\" * 40000000", "1:6: this makes a text over the limit of 64 MB" },
-        { "range(10 ** 12)", "1:1: this needs more than the limit of 1 GB of memory" },
+        { "range(10 ** 12)", "1:1: this range is over the limit of 10 million items" },
+        { "[1] * 10 ** 12", "1:5: this needs more than the limit of 1 GB of memory" },
     };
     sample_check(sample_evaluate, cases, COUNT_OF(cases));
 }
