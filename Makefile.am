@@ -60,6 +60,7 @@ LDADD += $(CMOCKA_LIBS)
 endif
 
 .DELETE_ON_ERROR:
+.PRECIOUS: test-suite.log
 .PHONY: test-programs
 test-programs: $(check_PROGRAMS)
 

@@ -140,8 +140,12 @@ static inline void world_new_sched(struct world *world)
         .run_id = "r1",
         .jobs = world->jobs ? world->jobs : 32,
         .reuse = world->reuse,
-        .reader = { world, world_variable, world_journal, world_item_statuses, world_item,
-                    world_earlier_item, NULL },
+        .reader = { .context = world,
+                    .variable = world_variable,
+                    .journal = world_journal,
+                    .item_statuses = world_item_statuses,
+                    .item = world_item,
+                    .earlier_item = world_earlier_item },
     });
 }
 
