@@ -414,7 +414,7 @@ def test_prompts_of_several_runs_notify_and_are_decided_one_by_one(weir, screen)
     view.wait_for("✓ succeeded", "Inbox (1)")
     view.press("p", "y")
     view.wait_for("[4 Inbox (1)]", runs["first"])
-    assert statuses(weir, runs["first"]) == {"ask": "waiting"}
+    assert statuses(weir.json("status", runs["first"])) == {"ask": "waiting"}
 
 
 def test_a_value_too_long_for_the_prompt_goes_below_its_name_whole(weir, screen):
