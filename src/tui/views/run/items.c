@@ -88,9 +88,13 @@ static bool note_failed(void *context, struct item_row *row)
 static struct list *list(struct run_screen *screen)
 {
     struct item_table *table = &screen->items;
-    const struct item_counts *counts = &run_screen_visit(screen)->items;
-    if (table->only_failed && table->failed_count != counts->failed) {
+    const struct visit_view *visit = run_screen_visit(screen);
+    const struct item_counts *counts = &visit->items;
+    /* A dataset's row that exited non-zero is listed as failed, but not counted so. */
+    bool is_stale = table->failed_count != counts->failed || table->ended_ms != visit->ended_ms;
+    if (table->only_failed && is_stale) {
         table->failed_count = counts->failed;
+        table->ended_ms = visit->ended_ms;
         table->failed.count = 0;
         read_rows(&(struct reading){ .screen = screen },
                   (struct item_query){ .only_failed = true, .without_results = true }, note_failed);
@@ -260,6 +264,7 @@ static void toggle_failed(void *context)
 {
     struct item_table *table = &((struct run_screen *)context)->items;
     table->only_failed = !table->only_failed;
+    table->failed_count = -1;
     table->list = (struct list){ 0 };
 }
 

@@ -50,9 +50,10 @@ struct item_table {
     struct list list;
     bool only_failed;
     VECTOR(int32_t) failed; /* Their numbers. */
-    int64_t failed_count;   /* As the visit had it when they were read; -1 before. */
-    size_t searched_block;  /* The rows that a search read last, plus one; 0 before. */
-    uint64_t matches;       /* Among those. */
+    /* As the visit had them when those were read; a count of -1 asks for another reading. */
+    int64_t failed_count, ended_ms;
+    size_t searched_block; /* The rows that a search read last, plus one; 0 before. */
+    uint64_t matches;      /* Among those. */
 };
 
 struct timeline_row {
