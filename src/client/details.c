@@ -156,8 +156,7 @@ bool prompt_details_read(const struct run_view *view, const struct prompt_view *
                runner_list_changed_files(view->source->store, view->workflow, &changed, error));
     const struct json *shown = shown_json(arena, json_get(record.detail, "shown"));
     if (prompt->closed_ms) {
-        JSON_EACH (path, json_get(shown, "changed"))
-            text_list_add(&changed, json_text(path, ""));
+        json_list_texts(&changed, json_get(shown, "changed"));
     }
     const char **paths = ARENA_ARRAY(arena, const char *, changed.count);
     for (size_t i = 0; i < changed.count; i++)

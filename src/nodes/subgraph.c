@@ -46,10 +46,8 @@ static void subgraph_check_given(const struct node *node, const char *name,
         suggestion_offer(&suggestion, node->subgraph->inputs[i].name);
     }
     char *key = text_format("inputs.%s", name);
-    const char *best = suggestion.best;
-    problems_add(problems, ERROR_INVALID, node_config_pos(node, key),
-                 "the subgraph has no input \"%s\"%s%s%s", name, best ? "; did you mean \"" : "",
-                 best ? best : "", best ? "\"?" : "");
+    problems_add_unknown(problems, ERROR_INVALID, node_config_pos(node, key),
+                         "the subgraph has no input", &suggestion);
     free(key);
 }
 

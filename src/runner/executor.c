@@ -169,8 +169,7 @@ static void executor_step(struct executor *executor, struct event event)
 
 static const char *const *names_read(struct text_list *names, const struct json *list)
 {
-    JSON_EACH (name, list)
-        text_list_add(names, json_text(name, ""));
+    json_list_texts(names, list);
     return (const char *const *)names->items;
 }
 

@@ -56,9 +56,7 @@ static void send_listing(const struct json *request, struct json *result)
 static void call_free(struct served_call *call)
 {
     struct server *server = call->server;
-    for (size_t i = 0; i < server->calls.count; i++)
-        if (server->calls.items[i] == call)
-            VECTOR_REMOVE(&server->calls, i);
+    VECTOR_REMOVE_VALUE(&server->calls, call);
     json_free(call->request);
     free(call);
 }

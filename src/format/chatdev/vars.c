@@ -3,17 +3,10 @@
 #include <string.h>
 
 #include "translation.h"
+#include "weir/expr/template.h"
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define BLANKS " \t\r\n"
 #define EXPANSION_LIMIT 1000
-
-/* The size of the ${NAME} that starts here, or 0. */
-static size_t placeholder_size(const char *text)
-{
-    size_t name_size = text_starts_with(text, "${") ? strspn(text + 2, NAME_CHARACTERS) : 0;
-    return name_size && text[2 + name_size] == '}' ? name_size + 3 : 0;
-}
 
 static const struct tree *var_find(const struct translation *translation, const char *placeholder,
                                    size_t size)
@@ -44,8 +37,15 @@ const char *chatdev_lone_placeholder(struct arena *arena, const char *text)
 const struct tree *chatdev_resolve(const struct translation *translation, const struct tree *value)
 {
     for (int step = 0; tree_text(value) && step < WORKFLOW_NESTING_LIMIT; step++) {
+<<<<<<< ours
         const char *lone = chatdev_lone_placeholder(translation->import->arena, value->text);
         const struct tree *var = lone ? var_find(translation, lone, strlen(lone)) : NULL;
+=======
+        const char *text = value->text + strspn(value->text, BLANKS);
+        size_t size = variable_size(text);
+        const struct tree *var =
+            size && text_is_blank(text + size) ? var_find(translation, text, size) : NULL;
+>>>>>>> theirs
         if (!var)
             break;
         value = var;
@@ -64,7 +64,7 @@ static void write_expanded(const struct translation *translation, struct buffer 
                            const char *text, int *expansions)
 {
     while (*text && out->size < WORKFLOW_FILE_LIMIT) {
-        size_t size = placeholder_size(text);
+        size_t size = variable_size(text);
         const struct tree *var = size ? var_find(translation, text, size) : NULL;
         if (var && ++*expansions < EXPANSION_LIMIT) {
             write_expanded(translation, out, chatdev_printed(translation->import->arena, var),

@@ -217,8 +217,7 @@ struct dap_retry_texts dap_retry_texts(struct arena *arena, const char *id, int6
 
 bool dap_is_identifier(const char *text)
 {
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return *text && !strchr("0123456789", *text) && text[strspn(text, letters)] == '\0';
+    return *text && !strchr("0123456789", *text) && text[text_name_size(text)] == '\0';
 }
 
 bool dap_is_status_field(const char *path)

@@ -48,8 +48,7 @@ static void exchange_hand_on(struct exchange *exchange, const struct http_respon
     struct mcp_client *client = exchange->call->client;
     struct remote *remote = client->connection;
     if (!client->version) {
-        free(remote->session_id);
-        remote->session_id = text_copy(json_get_text(response->headers, "mcp-session-id"));
+        text_assign(&remote->session_id, json_get_text(response->headers, "mcp-session-id"));
     }
     struct json *messages = exchange->messages;
     exchange->messages = json_new_array();

@@ -26,23 +26,11 @@ static const char *take_word(struct command_line *command)
     return word ? arena_adopt(app_scratch(command->design->app), word, free) : NULL;
 }
 
-const struct node *design_find_node(struct design *design, const char *id, struct error *error)
-{
-    const struct workflow *workflow = design_workflow(design);
-    const struct node *node = workflow_find_node(workflow, id);
-    struct suggestion nearest = { .wanted = id };
-    for (size_t i = 0; !node && i < workflow->node_count; i++)
-        suggestion_offer(&nearest, workflow->nodes[i].id);
-    if (!node)
-        error_unknown_name(error, "node", &nearest);
-    return node;
-}
-
 static const char *take_id(struct command_line *command, bool may_be_end)
 {
     const char *id = take_word(command);
     if (id && !(may_be_end && text_equal(id, END_NODE_ID)))
-        design_find_node(command->design, id, &command->error);
+        workflow_require_node(design_workflow(command->design), id, &command->error);
     return id;
 }
 

@@ -135,8 +135,6 @@ void design_complete_workflow_key(void *design, const struct text_list *typed,
                                   struct text_list *candidates);
 void design_complete_file(void *design, const struct text_list *typed,
                           struct text_list *candidates);
-/* NULL, with error filled and the nearest name suggested, if there is none. */
-const struct node *design_find_node(struct design *design, const char *id, struct error *error);
 
 /* files.c: which document is open, and keeping it safe. */
 void design_files_start(struct design *design);
@@ -157,8 +155,6 @@ void design_note_file(struct design *design);
 void design_follow_document(struct design *design);
 /* The open document of that file, or NULL. */
 struct document *design_find_document(struct design *design, const char *path);
-/* Whether both name one file; false for NULL. */
-bool paths_match(const char *first, const char *second);
 
 /* saving.c */
 /* Whether the document holds work of the user's that its file does not. */

@@ -20,8 +20,7 @@ static void form_refresh(struct form *form)
 static bool form_settle(struct form *form, struct error *error)
 {
     bool ok = !error->code;
-    free(form->refusal);
-    form->refusal = text_copy(error->message);
+    text_assign(&form->refusal, error->message);
     error_clear(error);
     form_refresh(form);
     return ok;
@@ -89,7 +88,7 @@ static void row_write(struct form *form, const struct form_row *row, struct erro
         rename_node(form, text, error);
     else if (row_names_owner(form, row) &&
              !(row_is_key(row, "to") && text_equal(text, END_NODE_ID)) &&
-             !design_find_node(form->design, text, error))
+             !workflow_require_node(design_workflow(form->design), text, error))
         return;
     else if (*text)
         document_set_text(form_document(form), form->owner, row->keys, text, error);
