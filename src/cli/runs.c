@@ -12,18 +12,13 @@
 enum { RUNS_ON_A_TERMINAL = 20 };
 #define DEFAULT_PRUNE_AGE_MS ((int64_t)30 * 24 * 60 * 60 * 1000)
 
-static const char *entry_status(const struct run_entry *entry)
-{
-    return entry->damage ? "unreadable" : run_status_name(entry->header.status);
-}
-
 static void entries_print_json(struct printer *out, const struct run_entries *entries)
 {
     buffer_add_byte(&out->text, '[');
     VECTOR_EACH (entry, entries) {
         struct json *report = report_header(&entry->header);
         if (entry->damage) {
-            json_set_text(report, "status", entry_status(entry));
+            json_set_text(report, "status", run_entry_status(entry));
             json_set_text(report, "error", entry->damage);
         }
         buffer_add_text(&out->text, entry == entries->items ? "" : ",\n ");
@@ -42,7 +37,7 @@ static void entries_print(struct printer *out, const struct run_entries *entries
         const struct run_header *run = &entry->header;
         table_add(&table, INK_BOLD, "%s", run->id.text);
         table_add(&table, entry->damage ? INK_RED : run_status_ink(run->status), "%s",
-                  entry_status(entry));
+                  run_entry_status(entry));
         table_add(&table, INK_PLAIN, "%s ago", duration_describe(now_ms - run->started_ms).text);
         table_add(&table, INK_PLAIN, "%s",
                   entry->damage ? "" : duration_describe(run_elapsed_ms(run, now_ms)).text);
@@ -56,7 +51,7 @@ static void entries_keep_status(struct run_entries *entries, const char *status)
 {
     size_t kept = 0;
     VECTOR_EACH (entry, entries) {
-        if (!status || text_equal(entry_status(entry), status))
+        if (!status || text_equal(run_entry_status(entry), status))
             entries->items[kept++] = *entry;
     }
     entries->count = kept;

@@ -76,15 +76,6 @@ void launch_load(struct launch *launch, const char *path)
     launch_read(launch);
 }
 
-static bool file_holds(const char *path, const char *text, size_t size)
-{
-    struct buffer saved = { 0 };
-    bool is_same = file_read(path, size, &saved, NULL) && saved.size == size &&
-                   memcmp(buffer_text(&saved), text, size) == 0;
-    buffer_free(&saved);
-    return is_same;
-}
-
 void launch_load_text(struct launch *launch, const char *path, const char *text, size_t size)
 {
     if (!path || !file_holds(path, text, size)) {

@@ -147,3 +147,8 @@ bool prune_plan(struct arena *arena, struct prune_rule rule, struct run_entries 
     VECTOR_FREE(&entries);
     return ok;
 }
+
+const char *run_entry_status(const struct run_entry *entry)
+{
+    return entry->damage ? "unreadable" : run_status_name(entry->header.status);
+}

@@ -49,11 +49,9 @@ static bool create_file(struct unpacking *unpacking, const char *path,
 static bool is_there_already(const char *path, const struct carried_file *file)
 {
     struct stat status;
-    struct hash hash;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           (size_t)status.st_size == file->size &&
-           (!file->is_executable || status.st_mode & S_IXUSR) && file_hash(path, &hash, NULL) &&
-           text_equal(hash.hex, hash_bytes(file->bytes, file->size).hex);
+           (!file->is_executable || status.st_mode & S_IXUSR) &&
+           file_holds(path, file->bytes, file->size);
 }
 
 static bool unpack_file(struct unpacking *unpacking, const char *real_folder,

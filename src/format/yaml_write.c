@@ -89,7 +89,8 @@ static void write_quoted(struct buffer *out, const char *text, enum tree_style s
     free(doubled);
 }
 
-void yaml_write_scalar(struct buffer *out, const struct tree *scalar, bool is_in_flow)
+/* A scalar keeps the quotes that its span names, if they can hold it. */
+static void yaml_write_scalar(struct buffer *out, const struct tree *scalar, bool is_in_flow)
 {
     const char *text = scalar->text;
     enum tree_style style = scalar->span.style;

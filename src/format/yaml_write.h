@@ -15,8 +15,6 @@ struct yaml_writer {
     int lines_indent; /* Of a | scalar's text; 0 for the usual. */
 };
 
-/* A scalar keeps the quotes that its span names, if they can hold it. */
-void yaml_write_scalar(struct buffer *out, const struct tree *scalar, bool is_in_flow);
 void yaml_write_key(struct buffer *out, const char *key, bool is_in_flow);
 /* What follows a key's colon, or a dash: it starts with a space or a line break. */
 void yaml_write_after_key(struct yaml_writer writer, const struct tree *value, int indent);

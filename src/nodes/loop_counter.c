@@ -21,9 +21,8 @@ static const struct field loop_counter_fields[] = {
 
 static void loop_counter_describe(const struct node *node, struct buffer *out)
 {
-    const struct json *limit = json_get(node->config, "max_iterations");
-    buffer_format(out, "count to %s",
-                  json_digits(limit) ? json_digits(limit) : json_text(limit, ""));
+    buffer_add_text(out, "count to ");
+    json_write_bare(out, json_get(node->config, "max_iterations"), JSON_COMPACT);
 }
 
 static void loop_counter_start(struct task *task)

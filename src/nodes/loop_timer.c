@@ -34,10 +34,9 @@ static const struct field loop_timer_fields[] = {
 
 static void loop_timer_describe(const struct node *node, struct buffer *out)
 {
-    const struct json *limit = json_get(node->config, "max_duration");
-    buffer_format(out, "after %s %s",
-                  json_digits(limit) ? json_digits(limit) : json_text(limit, ""),
-                  json_text(json_get(node->config, "duration_unit"), ""));
+    buffer_add_text(out, "after ");
+    json_write_bare(out, json_get(node->config, "max_duration"), JSON_COMPACT);
+    buffer_format(out, " %s", json_text(json_get(node->config, "duration_unit"), ""));
 }
 
 static void add_message(struct message_list *outputs, const struct json *config)

@@ -201,6 +201,15 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
            error_from_errno(error, "cannot write %s", to);
 }
 
+bool file_holds(const char *path, const void *bytes, size_t size)
+{
+    struct buffer saved = { 0 };
+    bool is_same = file_read(path, size, &saved, NULL) && saved.size == size &&
+                   memcmp(buffer_text(&saved), bytes, size) == 0;
+    buffer_free(&saved);
+    return is_same;
+}
+
 bool file_is_regular(const char *path)
 {
     struct stat facts;

@@ -109,7 +109,7 @@ void app_report(struct app *app, struct error *error);
 /* Rings the bell and sends a terminal notification. */
 void app_notify(struct app *app, const char *text);
 /* To the clipboard, by OSC 52. */
-void app_copy(struct app *app, const char *bytes, size_t size);
+void clipboard_copy(const char *bytes, size_t size);
 
 /* Lends the terminal to the user's editor, on a file of theirs. */
 void app_edit_file(struct app *app, const char *path);

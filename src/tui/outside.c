@@ -40,7 +40,7 @@ void app_notify(struct app *app, const char *text)
     grid_free(&line);
 }
 
-void app_copy(struct app *app UNUSED, const char *bytes, size_t size)
+void clipboard_copy(const char *bytes, size_t size)
 {
     struct buffer sequence = { 0 };
     buffer_add_text(&sequence, "\033]52;c;");

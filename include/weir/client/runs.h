@@ -7,6 +7,8 @@
 /* Adds every run, newest first, with its texts in arena. A run whose executor has died is put in
  * order first, so each status is true. */
 bool runs_list(struct arena *arena, struct run_entries *entries, struct error *error);
+/* The name of its status, or "unreadable". */
+const char *run_entry_status(const struct run_entry *entry);
 /* wanted is an id, a unique prefix of one, or "last". */
 bool runs_find(const char *wanted, struct run_id *id, struct error *error);
 /* The view of that run, or NULL. */

@@ -36,6 +36,8 @@ bool file_copy(const char *from, const char *to, mode_t mode, struct error *erro
 /* Syncs a file, or a folder's list of names. False leaves errno set. */
 bool path_sync(const char *path);
 bool file_hash(const char *path, struct hash *hash, struct error *error);
+/* Whether the file has exactly these contents. */
+bool file_holds(const char *path, const void *bytes, size_t size);
 bool file_exists(const char *path);
 /* As file_exists, but no pipe or device, which could keep a reader waiting for ever. */
 bool file_is_regular(const char *path);

@@ -60,7 +60,7 @@ static void add_nodes(const struct translation *translation, const struct tree *
         tree_append(nodes, chatdev_node(translation, node));
 }
 
-struct tree *chatdev_graph(struct translation *translation, const struct tree *graph)
+static struct tree *chatdev_graph(struct translation *translation, const struct tree *graph)
 {
     if (!graph || graph->type != TREE_MAP) {
         chatdev_report(translation, ERROR_INVALID, graph ? graph : translation->import->document,

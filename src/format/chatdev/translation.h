@@ -18,7 +18,6 @@ struct translation {
     int nesting;
 };
 
-struct tree *chatdev_graph(struct translation *translation, const struct tree *graph);
 /* The graph that a subgraph node's config holds or names; NULL, with a problem added, if none. */
 struct tree *chatdev_subgraph(const struct translation *translation, const struct tree *config);
 struct tree *chatdev_node(const struct translation *translation, const struct tree *source);

@@ -23,15 +23,11 @@ struct runs_screen {
     int name_width;
 };
 
-static const char *status_text(const struct run_entry *entry)
-{
-    return entry->damage ? "damaged" : run_status_name(entry->header.status);
-}
-
 static bool entry_matches(const struct run_entry *entry, const struct text_list *words)
 {
     const struct run_header *run = &entry->header;
-    const char *texts[] = { run->id.text, run->name, run->path, run->user, status_text(entry) };
+    const char *texts[] = { run->id.text, run->name, run->path, run->user,
+                            run_entry_status(entry) };
     VECTOR_EACH (word, words) {
         bool is_found = false;
         for (size_t i = 0; i < COUNT_OF(texts) && !is_found; i++)
@@ -113,7 +109,7 @@ static void draw_row(void *context, size_t index, struct area row)
     enum run_status status = entry->damage ? RUN_INTERRUPTED : run->status;
     int x = date_x(screen);
     area_format(row, STATUS_X, 0, STYLE(run_status_role(status)), "%s %s",
-                run_status_symbol(row.grid->glyphs, status), status_text(entry));
+                run_status_symbol(row.grid->glyphs, status), run_entry_status(entry));
     area_text(row, ID_X, 0, run->id.text, STYLE(ROLE_ACCENT));
     area_text_fitted(row, NAME_X, 0, x - NAME_X - 2, run->name, STYLE(ROLE_TEXT));
     area_text(row, x, 0, words_date(app_scratch(screen->app), run->started_ms), STYLE(ROLE_TEXT));

@@ -1,6 +1,5 @@
 #include "editor.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "list.h"
@@ -125,11 +124,6 @@ int editor_row_count(const struct editor *editor, int width)
 bool editor_has_lines(const struct editor *editor)
 {
     return strchr(editor_text(editor), '\n');
-}
-
-static bool is_word_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
 }
 
 static size_t previous_word(const char *text, size_t offset)

@@ -1,5 +1,6 @@
 #include "text_rows.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "weir/base/text.h"
@@ -99,4 +100,9 @@ int text_row_draw(struct area row, int scroll_x, const char *text, size_t start,
         x = next_x;
     }
     return x;
+}
+
+bool is_word_byte(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
 }

@@ -6,6 +6,8 @@
 
 #define NO_NEXT_ROW SIZE_MAX
 
+/* A letter, a digit, "_" or any part of a character beyond ASCII. */
+bool is_word_byte(char byte);
 /* Both step over a character together with its combining marks, and stop at the ends. */
 size_t text_next_character(const char *text, size_t offset);
 size_t text_previous_character(const char *text, size_t offset);

@@ -86,6 +86,15 @@ TEST(a_pattern_visits_each_match_and_gives_up_on_too_much_work)
     regex_free(regex);
 }
 
+TEST(a_text_can_be_assigned_a_part_of_itself)
+{
+    char *kept = text_copy("whole part");
+    text_assign(&kept, kept + strlen("whole "));
+    assert_string_equal(kept, "part");
+    text_assign(&kept, NULL);
+    assert_null(kept);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -93,6 +102,7 @@ int main(void)
         cmocka_unit_test(durations_are_read_and_shown),
         cmocka_unit_test(repair_leaves_valid_text_and_base64_returns_any_bytes),
         cmocka_unit_test(a_pattern_visits_each_match_and_gives_up_on_too_much_work),
+        cmocka_unit_test(a_text_can_be_assigned_a_part_of_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -72,6 +72,27 @@ TEST(a_copied_tree_has_the_files_and_links)
     expect_contents("to/link", "text");
 }
 
+TEST(paths_are_compared_by_whole_names)
+{
+    assert_string_equal(path_below("/a", "/a/b/c"), "b/c");
+    assert_string_equal(path_below("/a", "/a"), "");
+    assert_string_equal(path_below("/", "/a"), "a");
+    assert_null(path_below("/a", "/ab"));
+    char *normal = path_normalize("/../a//./b/../c/");
+    assert_string_equal(normal, "/a/c");
+    free(normal);
+}
+
+TEST(a_file_holds_only_its_whole_contents)
+{
+    assert_true(file_write("held", "abc", 3, 0600, NULL));
+    assert_true(file_holds("held", "abc", 3));
+    assert_false(file_holds("held", "ab", 2) || file_holds("held", "abd", 3) ||
+                 file_holds("held", "abcd", 4));
+    assert_true(file_write("held", "", 0, 0600, NULL) && file_holds("held", "", 0));
+    assert_false(file_holds("missing", "", 0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -79,6 +100,8 @@ int main(void)
         cmocka_unit_test(reading_stops_at_the_limit),
         cmocka_unit_test(links_and_dots_cannot_pass_for_inside),
         cmocka_unit_test(a_copied_tree_has_the_files_and_links),
+        cmocka_unit_test(paths_are_compared_by_whole_names),
+        cmocka_unit_test(a_file_holds_only_its_whole_contents),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, remove_scratch_folder);
 }

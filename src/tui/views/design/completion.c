@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "../../widgets/text_rows.h"
 #include "weir/expr/expr.h"
 #include "weir/model/graph.h"
 #include "weir/model/validate.h"
@@ -99,17 +100,12 @@ static void offer_members(struct search *search, const char *reference)
                                          reference, &search->arena));
 }
 
-static bool is_name_byte(char byte)
-{
-    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80;
-}
-
 /* Where the reference that ends at end begins, such as nodes["a b"].data */
 static size_t reference_start(const char *text, size_t end)
 {
     for (int depth = 0; end; end--) {
         depth += (text[end - 1] == ']') - (text[end - 1] == '[');
-        if (depth < 0 || (!depth && !is_name_byte(text[end - 1]) && !strchr(".[", text[end - 1])))
+        if (depth < 0 || (!depth && !is_word_byte(text[end - 1]) && !strchr(".[", text[end - 1])))
             break;
     }
     return end;
@@ -153,11 +149,11 @@ static void offer_in_expression(struct search *search, const char *text, size_t 
 {
     struct completion *completion = search->completion;
     size_t start = cursor;
-    while (start > first && is_name_byte(text[start - 1]))
+    while (start > first && is_word_byte(text[start - 1]))
         start--;
     completion->start = start;
     completion->follows_dot = start > first && text[start - 1] == '.';
-    if (is_within_quotes(text + first, cursor - first) || is_name_byte(text[cursor]) ||
+    if (is_within_quotes(text + first, cursor - first) || is_word_byte(text[cursor]) ||
         (start < cursor && isdigit((unsigned char)text[start])))
         return;
     if (completion->follows_dot) {

@@ -207,7 +207,7 @@ void design_copy(void *context)
     free(design->clipboard);
     design->clipboard =
         document_copy_nodes(design->document, (const char *const *)ids.items, ids.count);
-    app_copy(design->app, design->clipboard, strlen(design->clipboard));
+    clipboard_copy(design->clipboard, strlen(design->clipboard));
     app_say(design->app, ROLE_TEXT, "Copied %s; %s pastes", describe_chosen(design, &ids),
             app_key_for(design->app, "paste").text);
     map_free(&design->marks, NULL);

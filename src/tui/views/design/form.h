@@ -102,7 +102,6 @@ const char *form_current_choice(const struct form *form);
 /* form_rows.c */
 /* The focus stays on its path, else in its place. */
 void form_build_rows(struct form *form);
-const struct tree *form_source(const struct form *form);
 struct form_row *form_row(const struct form *form);
 /* In the form's arena; parent and key may be NULL. */
 const char *const *form_keys_below(struct form *form, const struct form_row *parent,

@@ -22,7 +22,7 @@ const char *const *field_choices(const struct field *field)
     return field->type == FIELD_BOOLEAN ? boolean_choices : field->choices;
 }
 
-const struct tree *form_source(const struct form *form)
+static const struct tree *form_source(const struct form *form)
 {
     const struct workflow *workflow = design_workflow(form->design);
     if (form->owner.type == OWNER_NODE)

@@ -95,7 +95,7 @@ static void copy(void *context)
                 "That is too much for a terminal's clipboard; %s opens the pager",
                 app_key_for(screen->app, "pane-pager").text);
     } else if (text.size) {
-        app_copy(screen->app, text.bytes, text.size);
+        clipboard_copy(text.bytes, text.size);
         app_say(screen->app, ROLE_SUCCESS, "Copied %zu bytes", text.size);
     }
     buffer_free(&text);
