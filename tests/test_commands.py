@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+import yaml
 
 from support.flows import one_step
 from support.program import wait_until
@@ -123,7 +124,7 @@ def test_trust_goes_by_real_path_and_can_be_revoked(weir):
 def test_a_bundle_is_trusted_by_content(weir):
     def bundle(name, script):
         return weir.write(name, json.dumps({
-            "format": "weir-bundle/1", "workflow": json.loads(one_step("./tool")),
+            "format": "weir-bundle/1", "workflow": yaml.safe_load(one_step("./tool")),
             "files": {"tool": {"text": f"#!/bin/sh\n{script}\n", "executable": True}}}))
     weir("trust", bundle("a.json", "echo one"))
     assert weir("run", bundle("b.json", "echo one")).stdout == "one\n"

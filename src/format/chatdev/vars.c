@@ -22,30 +22,23 @@ static const struct tree *var_find(const struct translation *translation, const 
 const char *chatdev_first_placeholder(struct arena *arena, const char *text)
 {
     for (; *text; text++)
-        if (placeholder_size(text))
-            return arena_copy(arena, text, placeholder_size(text));
+        if (variable_size(text))
+            return arena_copy(arena, text, variable_size(text));
     return NULL;
 }
 
 const char *chatdev_lone_placeholder(struct arena *arena, const char *text)
 {
     text += strspn(text, BLANKS);
-    size_t size = placeholder_size(text);
+    size_t size = variable_size(text);
     return size && text_is_blank(text + size) ? arena_copy(arena, text, size) : NULL;
 }
 
 const struct tree *chatdev_resolve(const struct translation *translation, const struct tree *value)
 {
     for (int step = 0; tree_text(value) && step < WORKFLOW_NESTING_LIMIT; step++) {
-<<<<<<< ours
         const char *lone = chatdev_lone_placeholder(translation->import->arena, value->text);
         const struct tree *var = lone ? var_find(translation, lone, strlen(lone)) : NULL;
-=======
-        const char *text = value->text + strspn(value->text, BLANKS);
-        size_t size = variable_size(text);
-        const struct tree *var =
-            size && text_is_blank(text + size) ? var_find(translation, text, size) : NULL;
->>>>>>> theirs
         if (!var)
             break;
         value = var;
