@@ -189,3 +189,19 @@ def test_a_function_finds_the_typed_inputs_in_their_file(weir):
         nodes: [{id: a, type: python-func, config: {callable_path: "steps:read"}}]
     """)
     assert run["state"] == {"n": 3}
+
+
+@pytest.mark.parametrize("mischief", ["sys.stdout = None", "sys.stdout.close()", "os.close(1)"])
+def test_a_function_that_silences_itself_silences_no_other(weir, mischief):
+    weir.write("steps.py", f"""
+        import os, sys
+        def quiet(state, config): {mischief}
+        def loud(state, config): print("heard")
+        """)
+    weir.run("""
+        nodes:
+          - {id: a, type: python-func, config: {callable_path: steps:quiet}}
+          - {id: b, type: python-func, config: {callable_path: steps:loud}}
+        edges: [{from: a, to: b}]
+        """)
+    assert "heard" in weir("logs", "last", "b").stdout

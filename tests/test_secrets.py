@@ -268,3 +268,36 @@ def test_a_model_cannot_add_settings_to_a_tool_or_have_its_text_expanded(weir):
     assert "Tool run_code error" in run["output"]
     assert [(request.method, request.json["input"]) for request in server.requests] == [
         ("POST", "${API_TOKEN}")]
+
+
+def test_every_other_way_through_a_run_and_its_screen(weir, screen):
+    weir.env["API_TOKEN"] = SECRET
+    weir.write("rows.jsonl", json.dumps({"code": f"echo '{SECRET}'", SECRET: 1}))
+    weir.write("program", '#!/bin/sh\ncat; echo "$API_TOKEN" >&2', executable=True)
+    inner = {"inputs": {"key": "string"},
+             "nodes": [node("say", "literal", {"content": "{{ inputs.key }}"})]}
+    with MockModel(Turn(calls=[("describe_available_files", {"note": SECRET})])) as model:
+        weir.write("flow.yaml", flow(
+            node("given", "passthrough"),
+            node("inner", "subgraph", {"workflow": inner, "inputs": {"key": "{{ state.key }}"}}),
+            agent(model, role="Keep ${API_TOKEN}", tools=["describe_available_files"]),
+            node("coder", "coding-agent", {"cli": "aider", "binary_path": "./program"}),
+            node("box", "code-sandbox", {"language": "bash", "code": "cat", "run_timeout": 30000}),
+            node("rows", "code-sandbox", {"language": "bash", "dataset": "rows.jsonl", "name": "r",
+                                          "target_column": "code", "run_timeout": 30000}),
+            node("items", "shell", {"run": "cat; exit 1"}, each={"file": "rows.jsonl"},
+                 allow_failure=True),
+            node("hold", "python", {"code": "pass", "env": {"K": "{{ state | tojson }}"}},
+                 gate={"message": "Go on with {{ state.key }}?"})))
+        done = weir("run", "flow.yaml", "--trust", "--json", "--input", SECRET,
+                    "--state", json.dumps({"key": SECRET}), exits=3)
+    run = json.loads(done.stdout)["id"]
+    assert model.bodies[0]["messages"][-1]["content"] == SECRET
+    shown = screen("attach", run, size=(160, 48))
+    shown.wait_for("Go on with ***?")
+    assert "s3cr3t" not in shown.text()
+    assert_no_piece(weir, weir("reject", run, "-m", SECRET))
+    assert_no_piece(weir, weir("wait", run, exits=4))
+    assert_no_piece(weir, weir("rerun", run, "--failed", exits=3))
+    assert_no_piece(weir, done)
+    assert_nowhere(weir, run, "items")

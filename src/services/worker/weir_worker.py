@@ -5,6 +5,7 @@ A reply is an optional A line (the audit), then V (the value) or E (the failure)
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import sys
@@ -19,6 +20,21 @@ if TYPE_CHECKING:
 encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
+class Stream:
+    """stdout or stderr, which one function may replace or close, and the next still needs."""
+
+    def __init__(self, name: str, descriptor: int) -> None:
+        self.name, self.descriptor, self.spare = name, descriptor, os.dup(descriptor)
+        self.file = getattr(sys, name)
+
+    def restore(self) -> None:
+        os.dup2(self.spare, self.descriptor)
+        if getattr(sys, self.name) is not self.file or self.file.closed:
+            raw = open(self.descriptor, "wb", buffering=0, closefd=False)
+            self.file = io.TextIOWrapper(raw, "utf-8", "backslashreplace", write_through=True)
+            setattr(sys, self.name, self.file)
+
+
 class Worker:
     def __init__(self) -> None:
         self.state = State({}, 0)
@@ -26,6 +42,7 @@ class Worker:
         self.tools: dict[str, Any] = {"__name__": "weir_tools"}
         self.event_loop: Any = None
         self.folder = os.getcwd()
+        self.streams = Stream("stdout", 1), Stream("stderr", 2)
 
     def prepare(self, request: dict[str, Any], size: int) -> None:
         if "state" in request:
@@ -41,6 +58,8 @@ class Worker:
         if "tools_source" in request:
             exec(compile(request["tools_source"], "<weir>", "exec"), self.tools)
         os.chdir(self.folder)
+        for stream in self.streams:
+            stream.restore()
 
     def call_step(self, request: dict[str, Any]) -> Any:
         path = request["callable"]
