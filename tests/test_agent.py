@@ -435,3 +435,14 @@ def test_a_budget_says_what_it_cannot_count(weir, kind, config, unpriced):
     done = weir("check", "flow.yaml", env={"MODEL": "gpt-5", "OPENAI_API_KEY": "made-up"})
     warned = re.findall(r"no price for (\w+)", done.stdout + done.stderr)
     assert warned == ([unpriced] if unpriced else [])
+
+
+@pytest.mark.parametrize("reason, exits, said", [
+    ("model_context_window_exceeded", 0, "cut short"), ("pause_turn", 1, "paused")])
+def test_an_unfinished_reply_does_not_pass_in_silence(weir, reason, exits, said):
+    reply = Reply({"content": [{"type": "text", "text": "So"}], "stop_reason": reason})
+    with MockModel(reply) as model:
+        weir.write("flow.yaml", flow(agent(model, prompt="Go", provider="anthropic")))
+        done = weir("run", "flow.yaml", "--trust", exits=exits)
+    assert said in done.stderr
+    assert exits or "reported no tokens" in done.stderr

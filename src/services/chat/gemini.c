@@ -162,7 +162,8 @@ static void gemini_read(struct chat_reader *reader, const struct json *event)
     struct chat_reply *reply = &reader->reply;
     const struct json *usage = json_get(event, "usageMetadata");
     if (usage) {
-        reply->input_tokens = json_integer(json_get(usage, "promptTokenCount"), 0);
+        reply->input_tokens = json_integer(json_get(usage, "promptTokenCount"), 0) +
+                              json_integer(json_get(usage, "toolUsePromptTokenCount"), 0);
         reply->output_tokens = json_integer(json_get(usage, "candidatesTokenCount"), 0) +
                                json_integer(json_get(usage, "thoughtsTokenCount"), 0);
     }
