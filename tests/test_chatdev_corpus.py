@@ -72,3 +72,4 @@ def test_check_names_what_it_lacks(weir, model, name):
 def test_it_is_drawn_and_imported_all_the_same(weir, model, name):
     weir("graph", f"{name}.yaml")
     weir("import", f"{name}.yaml", "-o", "native.yaml")
+    assert weir.read("native.yaml").count('no "provider"') <= 1

@@ -100,6 +100,16 @@ CASES = {
     "patterns are Python's": (
         graph([node("a"), node("z")], [edge("az", process=extract(r"[\u4e00-\u9fff]{,2}\n\Z"))]),
         "一\n二三四\n", "三四\n"),
+    "a counter counts each unit": (
+        graph([node("a"), node("c", "loop_counter", max_iterations=2, message="two"), agent("z")],
+              [edge("ac", dynamic=split("map", pattern=r"\d")), "cz"]),
+        "1 2 3 4 5", "z[user:two|user:two]"),
+    "reflection adds the labelled text even to an empty queue": (
+        graph([node("a"), agent("z", role="S", thinking={
+            "type": "reflection", "config": {"reflection_prompt": "R"}})],
+              [edge("az", carry_data=False)]),
+        "s", "z[user:Here is a conversation between two roles: SYSTEM: S\n\nUSER: \n\n"
+             "ASSISTANT: z[system:S|user:|user:] R]"),
     "a match whose group is unset is passed over": (
         graph([node("a"), node("z")], [edge("az", process=extract(r"x|(\d)", group=1))]),
         "x 1 2", "1"),

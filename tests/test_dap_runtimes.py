@@ -65,6 +65,8 @@ def test_a_plain_command_is_not_templated_and_reads_no_input(weir):
 @pytest.mark.parametrize("reply, keys, stored", [
     ('x <output>{"tests_passed": true}</output>', {"role": "verifier"}, {"tests_passed": True}),
     ('```json\n{"attempt": 2}\n```', {"output_schema": ["attempt"]}, {"attempt": 2}),
+    ('```sh\nls\n```\nSo:\n```\n{"attempt": 2}\n```', {"output_schema": ["attempt"]},
+     {"attempt": 2}),
     ('{"score": 1}', {"output_schema": ["extensions.score"]}, {"extensions": {"score": 1}}),
     ('{"tests_passed": true, "repo": "x"}', {"role": "verifier"}, {"tests_passed": False}),
     ('{"tests_passed": true}', {}, {"tests_passed": False}),

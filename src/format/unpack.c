@@ -106,16 +106,30 @@ bool workflow_can_be_imported(const struct workflow *root, const struct problems
     return true;
 }
 
+/* One comment for each message, however many places it concerns. */
+static void write_notes(struct buffer *out, const struct problems *problems)
+{
+    struct map firsts = { 0 }, repeated = { 0 };
+    VECTOR_EACH (problem, problems)
+        map_put(map_has(&firsts, problem->message) ? &repeated : &firsts, problem->message,
+                problem);
+    MAP_EACH (entry, &firsts) {
+        const struct error *problem = map_value(entry);
+        buffer_format(out, "# %s line %d of the original%s: ",
+                      problem->code == ERROR_WARNING ? "Note on" : "Not translated, from",
+                      problem->pos.line,
+                      map_has(&repeated, problem->message) ? ", and others" : "");
+        yaml_write_comment(out, problem->message);
+        buffer_add_byte(out, '\n');
+    }
+    buffer_add_text(out, problems->count ? "\n" : "");
+    map_free(&firsts, NULL);
+    map_free(&repeated, NULL);
+}
+
 void unpack_write_native(struct buffer *out, const struct workflow *root)
 {
-    const struct problems *problems = &root->origin->translation_problems;
-    VECTOR_EACH (problem, problems) {
-        buffer_format(out, "# %s line %d of the original: ",
-                      problem->code == ERROR_WARNING ? "Note on" : "Not translated, from",
-                      problem->pos.line);
-        yaml_write_comment(out, problem->message);
-        buffer_add_text(out, problem + 1 < problems->items + problems->count ? "\n" : "\n\n");
-    }
+    write_notes(out, &root->origin->translation_problems);
     yaml_write(out, root->source);
 }
 

@@ -47,6 +47,7 @@ const struct node_kind loop_counter_kind = {
     .summary = "Count visits, and give a message on the last one.",
     .fields = loop_counter_fields,
     .field_count = COUNT_OF(loop_counter_fields),
+    .keeps_memo = true,
     .describe = loop_counter_describe,
     .start = loop_counter_start,
 };

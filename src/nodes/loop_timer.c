@@ -81,6 +81,7 @@ const struct node_kind loop_timer_kind = {
     .summary = "Give a message once a loop has run for long enough.",
     .fields = loop_timer_fields,
     .field_count = COUNT_OF(loop_timer_fields),
+    .keeps_memo = true,
     .describe = loop_timer_describe,
     .start = loop_timer_start,
 };

@@ -215,6 +215,15 @@ static void visit_collect_outputs(struct visit *visit, const struct record *reco
     }
 }
 
+void memo_apply(struct node_run *run, const struct record *record)
+{
+    const struct json *memo = json_get(record->detail, "memo");
+    if (!memo)
+        return;
+    json_free(run->memo);
+    run->memo = json_copy(memo);
+}
+
 void visit_apply_ended(struct sched *sched, const struct record *record)
 {
     struct visit *visit = visit_find(sched, record->task.visit);
@@ -232,10 +241,7 @@ void visit_apply_ended(struct sched *sched, const struct record *record)
     run->facts = facts_of_record(record);
     run->last_visit = visit->id;
     run->failure_is_allowed = detail_flag(record, "allowed");
-    if (json_get(record->detail, "memo")) {
-        json_free(run->memo);
-        run->memo = json_copy(json_get(record->detail, "memo"));
-    }
+    memo_apply(run, record);
     sched->lost_count -= visit->is_lost;
     visit->is_lost = false;
     visit->is_reused = detail_flag(record, "reused");

@@ -15,4 +15,6 @@ struct message message_of_record(const struct record *record, const char *source
 void usage_add(struct usage *total, const struct json *detail);
 
 void message_apply(struct sched *sched, const struct record *record);
+/* Keeps the memo that the end of a visit or item carries, if any. */
+void memo_apply(struct node_run *run, const struct record *record);
 void visit_apply_ended(struct sched *sched, const struct record *record);

@@ -183,7 +183,8 @@ static void fanout_start_next(struct visit *visit)
 {
     struct sched *sched = visit->scope->sched;
     struct fanout *fanout = visit->fanout;
-    if (HASH_COUNT(visit->attempts) >= (unsigned)fanout->parallel || !visit_may_start(visit))
+    unsigned parallel = visit->run->node->kind->keeps_memo ? 1 : (unsigned)fanout->parallel;
+    if (HASH_COUNT(visit->attempts) >= parallel || !visit_may_start(visit))
         return;
     if (sched->output->records.count >= sched->step_start + RECORDS_PER_STEP) {
         visit_send_errand(visit, ERRAND_NEXT_STEP,
@@ -250,6 +251,7 @@ void fanout_note_end(struct attempt *attempt, const struct record *record)
     enum node_status status = passes_on ? NODE_SUCCEEDED : (enum node_status)record->status;
     fanout_note(visit, item, status, json_get_text(record->detail, "error"));
     fanout->ran_anything |= !json_get(record->detail, "reused");
+    memo_apply(visit->run, record);
     if (!fanout->units || status != NODE_SUCCEEDED)
         return;
     if (record->body)

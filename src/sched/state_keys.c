@@ -132,7 +132,9 @@ bool sched_check_state(const struct workflow *workflow, const struct json *state
 /* The first of these that is not blank is what the output means to hand over. */
 static const char *const payload_patterns[] = {
     "(?s)<output>(.*?)</output>",
-    "(?ms)^[ \\t]*```(?:json)?[ \\t\\r]*\\n(.*?)^[ \\t]*```",
+    /* A block in another language is passed over whole, or its end would open one. */
+    ("(?ms)^[ \\t]*```(?:(?:json)?[ \\t\\r]*\\n(.*?)^[ \\t]*```"
+     "|[^`\\n]+\\n.*?^[ \\t]*```(*SKIP)(*F))"),
     "(?s)^\\s*(\\{.*\\})\\s*$",
 };
 

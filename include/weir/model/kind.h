@@ -50,6 +50,7 @@ struct node_kind {
     enum kind_mode mode;
     bool takes_job_slot;     /* Counts against --jobs. */
     bool keeps_conversation; /* Without a stated context_window, its queue keeps everything. */
+    bool keeps_memo;         /* Each item needs the memo of the last, so they run one at a time. */
     bool can_run_remotely;   /* Accepts runs_on. */
 
     /* A few words for the node's box, such as "$ make check". The config may be incomplete. */

@@ -88,7 +88,7 @@ static bool conversation_from_messages(struct conversation *conversation, const 
     if (!message_list_write_labelled(&conversation->labelled, &task->inputs, error) ||
         !messages_write(&conversation->news, &task->inputs, task_first_new_message(task), error))
         return false;
-    if (task_folds_messages(task) || !task->inputs.count) {
+    if (task_folds_messages(task)) {
         json_append(conversation->turns,
                     chat_turn_new("user", buffer_text(&conversation->labelled)));
         return true;
@@ -96,6 +96,8 @@ static bool conversation_from_messages(struct conversation *conversation, const 
     VECTOR_EACH (message, &task->inputs)
         if (!conversation_add_message(conversation, message, error))
             return false;
+    if (!task->inputs.count)
+        json_append(conversation->turns, chat_turn_new("user", ""));
     if (json_get(task->config, "thinking"))
         json_append(conversation->turns,
                     chat_turn_new("user", buffer_text(&conversation->labelled)));
