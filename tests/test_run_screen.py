@@ -87,6 +87,15 @@ def test_typing_ahead_and_pasting_never_decide(weir, screen):
     view.wait_for("⊘ rejected", "by tester", "not on a Friday")
 
 
+def test_a_paste_that_the_terminal_does_not_mark_approves_nothing(weir, screen):
+    run = start_detached(weir, GATED, env=TOKEN)
+    view = screen("attach", run, size=WIDE)
+    view.wait_for("touch shipped")
+    view.type("python")
+    view.wait_for("Reject:")
+    assert statuses(weir.json("status", run))["deploy"] == "waiting"
+
+
 def test_a_doubled_key_decides_one_of_two_gates(weir, screen):
     run = start_detached(weir, TWO_GATES)
     view = screen("attach", run)

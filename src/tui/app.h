@@ -79,6 +79,9 @@ struct arena *app_scratch(struct app *app);
 void app_redraw(struct app *app);
 /* From draw: shows the text cursor at a cell of area, unless an overlay lies above. */
 void app_place_cursor(struct app *app, struct area area, struct point cell);
+/* Whether the key being handled came at once with so many others that it may be part of a paste
+ * which the terminal did not mark. */
+bool app_may_be_pasting(const struct app *app);
 /* The first key of an action as the user has it bound, for texts that say what to press. */
 struct key_name app_key_for(const struct app *app, const char *action_name);
 

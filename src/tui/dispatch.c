@@ -1,5 +1,6 @@
 /* From the terminal's bytes to the action or layer that each event is for. */
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "frame.h"
@@ -90,6 +91,22 @@ static void on_quiet(void *context)
     dispatch_pending(app, true);
 }
 
+/* Fingers, and a slow link, bring one or two different letters at once; text has more. */
+static bool looks_like_text(const char *bytes, size_t size)
+{
+    char letters[3] = { 0 };
+    size_t count = 0;
+    for (size_t i = 0; i < size && count < sizeof letters; i++)
+        if ((unsigned char)bytes[i] >= ' ' && !memchr(letters, bytes[i], count))
+            letters[count++] = bytes[i];
+    return count == sizeof letters;
+}
+
+bool app_may_be_pasting(const struct app *app)
+{
+    return app->may_be_pasting;
+}
+
 void app_read_input(void *context, unsigned events UNUSED)
 {
     struct app *app = context;
@@ -102,7 +119,9 @@ void app_read_input(void *context, unsigned events UNUSED)
         return;
     }
     input_decoder_feed(&app->decoder, bytes, (size_t)size);
+    app->may_be_pasting = bytes[0] != '\x1b' && looks_like_text(bytes, (size_t)size);
     dispatch_pending(app, false);
+    app->may_be_pasting = false;
     loop_timer_cancel(app->quiet_timer);
     app->quiet_timer = input_decoder_is_waiting(&app->decoder)
                            ? loop_after(app->loop, ESCAPE_DELAY_MS, on_quiet, app)

@@ -27,6 +27,7 @@ struct app {
     bool is_quitting, needs_redraw;
 
     struct input_decoder decoder;
+    bool may_be_pasting;
     struct loop_timer *quiet_timer;
     struct point last_press;
     int64_t last_press_ms;

@@ -63,7 +63,8 @@ static void decide(struct focus *focus, enum decision decision, const char *text
                                          [DECISION_ANSWER] = "Answered" };
     struct run_screen *screen = focus->screen;
     struct error error = { 0 };
-    if (!focus->has_been_seen) {
+    if (!focus->has_been_seen ||
+        (decision == DECISION_APPROVE && app_may_be_pasting(screen->app))) {
         app_say(screen->app, ROLE_WARNING, "Keys that were typed ahead decide nothing");
         return;
     }
@@ -315,7 +316,7 @@ void prompt_focus(struct run_screen *screen, const struct prompt_view *prompt)
 {
     struct focus *focus = NEW(struct focus);
     *focus = (struct focus){ .screen = screen, .prompt = prompt, .option = -1 };
-    focus->has_been_seen = prompt == screen->offered_prompt;
+    focus->has_been_seen = prompt == screen->offered_prompt && !app_may_be_pasting(screen->app);
     screen->offered_prompt = NULL;
     focus->sheet.list.only_scrolls = true;
     focus->text.is_multiline = true;
