@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "alarms.h"
+#include "announcements.h"
 #include "cluster.h"
+#include "gate.h"
 #include "items.h"
 #include "launch.h"
-#include "prompts.h"
 #include "python_pool.h"
 #include "questions.h"
 #include "secrets.h"
@@ -40,7 +41,8 @@ void executor_report(struct executor *executor, const struct error *error)
     free(reason);
 }
 
-void executor_abandon(struct executor *executor, struct error *error)
+/* Ends the process as a crash would, because what happens can no longer be recorded. */
+static _Noreturn void executor_abandon(struct executor *executor, struct error *error)
 {
     executor_report(executor, error);
     executor_note(executor, (struct task_id){ .item = NO_ITEM }, "the run cannot go on: %s",
@@ -136,7 +138,7 @@ static void executor_store_record(struct executor *executor, struct record *reco
     case RECORD_PROMPT_OPENED:
         executor->may_have_prompts = true;
         if (record->status == PROMPT_GATE)
-            prompts_describe_gate(executor, record);
+            gate_describe(executor, record);
         else
             questions_note_prompt(executor, record->task, record->subject);
         break;
@@ -284,7 +286,9 @@ static void executor_act(struct executor *executor)
     tasks_note_cancels(executor);
     VECTOR_EACH (effect, &executor->output.effects)
         executor_perform(executor, effect);
-    prompts_announce(executor);
+    json_free(executor->changed_files);
+    executor->changed_files = NULL;
+    announcements_start(executor);
     sched_output_clear(&executor->output);
     executor->stored_count = 0;
 }

@@ -40,7 +40,8 @@ struct executor {
     struct python_pool *python_pool;
     struct cluster *cluster;
     struct items *items;
-    struct prompts *prompts;
+    VECTOR(struct announcement *) announcements;
+    struct json *changed_files; /* Shared by the gates of one turn; else NULL. */
     struct map workspaces;
     struct rerun *rerun; /* NULL unless this is one. */
 };
@@ -50,8 +51,6 @@ int executor_run_new(const struct run_request *request, struct run_id id);
 
 /* Queues an event for the next turn. Takes over its result and copies its text. */
 void executor_post(struct executor *executor, struct event event);
-/* Ends the process as a crash would, because what happens can no longer be recorded. */
-_Noreturn void executor_abandon(struct executor *executor, struct error *error);
 /* Abandons the run if the error, which may be empty, is the disk's. That is no fault of a step, so
  * it must not be retried, allowed or answered with a rollback. */
 void executor_check_disk(struct executor *executor, struct error *error);

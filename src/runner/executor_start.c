@@ -3,11 +3,11 @@
 #include <stdio.h>
 
 #include "alarms.h"
+#include "announcements.h"
 #include "cluster.h"
 #include "executor.h"
 #include "items.h"
 #include "launch.h"
-#include "prompts.h"
 #include "python_pool.h"
 #include "request_transfer.h"
 #include "rerun.h"
@@ -79,7 +79,6 @@ static bool executor_begin(struct executor *executor, struct error *error)
     executor->python_pool = python_pool_new();
     executor->cluster = cluster_new();
     executor->items = items_new();
-    executor->prompts = prompts_new();
     executor->watchdog = watchdog_start(executor->loop, run_family(executor->folder).hex, error);
     return executor->watchdog != NULL;
 }
@@ -113,7 +112,7 @@ static int executor_end(struct executor *executor, struct error *error)
     python_pool_stop(executor);
     cluster_free(executor);
     tasks_end_services(executor);
-    prompts_free(executor);
+    announcements_end(executor);
     watchdog_stop(executor->watchdog);
     sched_output_free(&executor->output);
     if (executor->sched)

@@ -35,10 +35,7 @@ struct check {
 
 static bool mention_is_of_secret(const struct mention *mention)
 {
-    JSON_EACH (name, mention->workflow->secrets)
-        if (text_equal(json_text(name, ""), mention->name))
-            return true;
-    return mention->is_secret;
+    return mention->is_secret || json_has_text(mention->workflow->secrets, mention->name);
 }
 
 /* How a template names what code finds in this variable, or NULL. */

@@ -126,11 +126,6 @@ const struct node *sched_node(const struct sched *sched, struct task_id task)
     return visit ? visit->run->node : NULL;
 }
 
-char *sched_node_path(const struct sched *sched, struct task_id task)
-{
-    return visit_path(visit_find(sched, task.visit));
-}
-
 const struct json *sched_inputs(const struct sched *sched, struct task_id task)
 {
     return scope_find(sched, task.scope)->inputs;

@@ -1,4 +1,4 @@
-#include "weir/services/event_stream.h"
+#include "event_stream.h"
 
 #include "weir/base/text.h"
 

@@ -1,7 +1,7 @@
 /* However a stream is cut into pieces, it gives the same events. */
 #include <string.h>
 
-#include "weir/services/event_stream.h"
+#include "../../src/services/event_stream.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

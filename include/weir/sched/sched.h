@@ -180,8 +180,6 @@ const struct workflow *sched_workflow(const struct sched *sched, struct task_id 
 /* The item of the nearest subgraph around it that runs for one, or NULL. *index gets its place. */
 const struct json *sched_outer_item(struct sched *sched, struct task_id task, int32_t *index,
                                     struct error *error);
-/* Its node's id; inside subgraphs, as in "outer/inner". For the caller to free. */
-char *sched_node_path(const struct sched *sched, struct task_id task);
 /* The state that it sees, live. Subgraphs share the run's, except that one which runs for an item
  * or unit has a copy. *owner, if given, gets the status that its RECORD_STATE_CHANGED carry. */
 const struct json *sched_state(const struct sched *sched, struct task_id task, int32_t *owner);

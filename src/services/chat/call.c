@@ -2,10 +2,10 @@
  */
 #include <string.h>
 
+#include "../event_stream.h"
 #include "protocol.h"
 #include "weir/base/duration.h"
 #include "weir/os/clock.h"
-#include "weir/services/event_stream.h"
 
 struct chat_call {
     struct loop *loop;

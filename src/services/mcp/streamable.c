@@ -1,8 +1,8 @@
 /* MCP over streamable HTTP: each message is a POST, answered by JSON or by an event stream. */
 #include <string.h>
 
+#include "../event_stream.h"
 #include "session.h"
-#include "weir/services/event_stream.h"
 
 enum { GOODBYE_MS = 1000 };
 

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "../../../src/sched/visit.h"
 #include "../unit.h"
 #include "weir/base/text.h"
 #include "weir/format/load.h"
@@ -189,7 +190,7 @@ static inline void world_store(struct world *world, struct record *record)
 static inline void world_note_start(struct world *world, const struct effect *effect, int64_t visit)
 {
     struct buffer line = { 0 };
-    char *path = sched_node_path(world->sched, effect->task);
+    char *path = visit_path(visit_find(world->sched, effect->task.visit));
     buffer_format(&line, "%s#%lld", path, (long long)visit);
     if (effect->task.item != NO_ITEM)
         buffer_format(&line, "[%d]", effect->task.item);

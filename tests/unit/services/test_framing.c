@@ -1,6 +1,6 @@
 #include "../unit.h"
 
-#include "weir/services/event_stream.h"
+#include "../../../src/services/event_stream.h"
 #include "weir/services/fault.h"
 #include "weir/services/jsonrpc.h"
 
