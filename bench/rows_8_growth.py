@@ -58,6 +58,11 @@ def many_keys(size: int) -> Flow:
             "state": {**{f"k{i}": i for i in range(size)}, "list": list(range(size))}}
 
 
+def many_subgraphs(size: int) -> Flow:
+    node = {"type": "subgraph", "each": "state.list", "config": {"workflow": chain([STEP])}}
+    return {**chain([node]), "state": {"list": list(range(size))}}
+
+
 def many_vars(size: int) -> Flow:
     nodes = [{"type": "literal", "config": {"content": f"${{V{i}}}"}} for i in range(size)]
     return {**chain(nodes),
@@ -126,6 +131,7 @@ def bench_shapes(bench: Bench) -> Iterator[Row]:
     yield from compare(bench, "20,000 handled failures", 20_000, handled_failures,
                        lambda bench: whole_life(bench, exits=1))
     yield from compare(bench, "30,000 state keys, each read", 30_000, many_keys, whole_life)
+    yield from compare(bench, "a subgraph for each of 20,000", 20_000, many_subgraphs, whole_life)
     yield from compare(bench, "20,000 vars", 20_000, many_vars, whole_life)
 
 

@@ -361,6 +361,8 @@ static bool rewrite_text(struct rewrite rewrite, struct buffer *out, const char 
 {
     if (rewrite.mask)
         return mask_apply(rewrite.mask, rewrite.mode, out, text, strlen(text));
+    if (!strstr(text, LEAD))
+        return false;
     mask_show(out, text, strlen(text));
     return !text_equal(buffer_text(out), text);
 }

@@ -188,9 +188,10 @@ int outcome_launch(const struct invocation *invocation, struct launch *launch,
 
     struct error error = { 0 };
     struct run_id id;
-    struct run_view *view =
-        launch_start(launch, options, &id, &error) ? run_view_open(id.text, &error) : NULL;
+    bool has_started = launch_start(launch, options, &id, &error);
+    /* The view reads the workflow again, and can use the same memory. */
     launch_free(launch);
+    struct run_view *view = has_started ? run_view_open(id.text, &error) : NULL;
     int code = view ? outcome_follow(invocation, view, (struct log_place){ 0 })
                     : command_refuse(invocation, &error);
     run_view_close(view);

@@ -188,10 +188,12 @@ static void restore_defaults(const struct snapshot_reader *reader, struct tree *
     }
 }
 
-static struct workflow *read_workflow(struct snapshot_reader *reader, const struct json *entry)
+static struct workflow *read_workflow(struct snapshot_reader *reader, struct json *entry)
 {
     struct arena *arena = reader->arena;
     struct tree *source = tree_from_json(arena, NOWHERE, json_get(entry, "source"));
+    /* The workflow can be built in the memory that this took. */
+    json_remove(entry, "source");
     reader->places = json_text(json_get(entry, "places"), "");
     read_places(reader, source);
     restore_defaults(reader, source);

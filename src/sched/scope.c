@@ -34,9 +34,11 @@ static void scope_take_state(struct scope *scope, const struct record *record)
             state_add_site(scope->state, opener->scope->site, opener->run->node, scope->graph);
         return;
     }
-    const struct json *first =
-        opener ? state_value(opener->scope->state) : json_get(record->detail, "state");
-    scope->state = state_new(scope->id, json_type(first) == JSON_OBJECT ? json_copy(first)
+    const struct json *first = json_get(record->detail, "state");
+    if (opener)
+        scope->state = state_copy(scope->id, opener->scope->state);
+    else
+        scope->state = state_new(scope->id, json_type(first) == JSON_OBJECT ? json_copy(first)
                                                                         : json_new_object());
     scope->owns_state = true;
     scope->site = state_add_site(scope->state, NULL, NULL, scope->graph);

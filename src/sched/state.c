@@ -8,10 +8,16 @@
 
 #define STATE_LIMIT (64 * MEGABYTE)
 
-struct state {
-    int32_t owner;
+/* A state and its copies hold the same contents until one of them is written to. */
+struct contents {
     struct json *root;
     size_t size; /* Roughly, as JSON. */
+    size_t holders;
+};
+
+struct state {
+    int32_t owner;
+    struct contents *contents;
     struct writers writers;
     struct arena sites;
 };
@@ -26,16 +32,34 @@ static size_t json_weight(const struct json *value)
     return size;
 }
 
+static struct contents *contents_new(struct json *root)
+{
+    struct contents *contents = NEW(struct contents);
+    *contents = (struct contents){ root, json_weight(root), .holders = 1 };
+    return contents;
+}
+
 struct state *state_new(int32_t owner, struct json *value)
 {
     struct state *state = NEW(struct state);
-    *state = (struct state){ .owner = owner, .root = value, .size = json_weight(value) };
+    *state = (struct state){ .owner = owner, .contents = contents_new(value) };
+    return state;
+}
+
+struct state *state_copy(int32_t owner, const struct state *original)
+{
+    struct state *state = NEW(struct state);
+    *state = (struct state){ .owner = owner, .contents = original->contents };
+    state->contents->holders++;
     return state;
 }
 
 void state_free(struct state *state)
 {
-    json_free(state->root);
+    if (!--state->contents->holders) {
+        json_free(state->contents->root);
+        free(state->contents);
+    }
     writers_clear(&state->writers);
     arena_clear(&state->sites);
     free(state);
@@ -43,7 +67,7 @@ void state_free(struct state *state)
 
 const struct json *state_value(const struct state *state)
 {
-    return state->root;
+    return state->contents->root;
 }
 
 int32_t state_owner(const struct state *state)
@@ -63,7 +87,7 @@ struct json *state_extract(struct state *state, const struct json *paths)
 {
     struct json *extract = json_new_object();
     JSON_EACH (path, paths)
-        state_put_path(extract, path, state_get_path(state->root, path));
+        state_put_path(extract, path, state_get_path(state_value(state), path));
     return extract;
 }
 
@@ -156,11 +180,11 @@ static bool state_sift(const struct scope *scope, const struct node *node, struc
                        struct json *same, struct error *error)
 {
     struct state *state = scope->state;
-    size_t size = state->size;
+    size_t size = state->contents->size;
     for (struct json *change = json_first(changes), *next; change; change = next) {
         next = json_next(change);
         struct json *path = json_get(change, "path");
-        const struct json *before = state_get_path(state->root, path),
+        const struct json *before = state_get_path(state_value(state), path),
                           *after = json_get(change, "value");
         if (before && json_equal(before, after)) {
             json_append(same, json_detach(change, path));
@@ -239,8 +263,13 @@ bool state_assign(struct names *names, struct assignments assignments, const cha
 
 static void state_set(struct state *state, const struct json *path, const struct json *value)
 {
-    state->size += json_weight(value) - json_weight(state_get_path(state->root, path));
-    state_put_path(state->root, path, value);
+    if (state->contents->holders > 1) {
+        state->contents->holders--;
+        state->contents = contents_new(json_copy(state->contents->root));
+    }
+    struct contents *contents = state->contents;
+    contents->size += json_weight(value) - json_weight(state_get_path(contents->root, path));
+    state_put_path(contents->root, path, value);
 }
 
 /* What a visit wrote stays written when a resume takes the visit back. */

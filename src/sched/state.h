@@ -15,6 +15,7 @@ struct site {
 
 /* Takes value over. owner is the scope that it belongs to. */
 struct state *state_new(int32_t owner, struct json *value);
+struct state *state_copy(int32_t owner, const struct state *original);
 void state_free(struct state *state);
 const struct json *state_value(const struct state *state);
 int32_t state_owner(const struct state *state);
