@@ -10,7 +10,7 @@ from harness import WEIR, Bench, Cost, Row, chain, check, end_orphans, growth
 Flow = dict[str, Any]
 Costs = Iterator[tuple[str, Cost]]
 
-STEP = {"type": "passthrough"}
+STEP: Flow = {"type": "passthrough"}
 
 
 def gated(flow: Flow, last: str, **edge: str) -> Flow:

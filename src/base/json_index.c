@@ -85,16 +85,16 @@ struct json *json_get(const struct json *object, const char *key)
     return json_of(member);
 }
 
-struct json *json_at(const struct json *array, size_t place)
+struct json *json_at(const struct json *array, size_t index)
 {
-    const struct json_index *index = index_of(array);
-    if (index && !index->is_keyed)
-        return place < index->count ? index->slots[place] : NULL;
+    const struct json_index *table = index_of(array);
+    if (table && !table->is_keyed)
+        return index < table->count ? table->slots[index] : NULL;
     size_t passed = 0;
     struct json *item = json_first(array);
-    for (; item && passed < place; passed++)
+    for (; item && passed < index; passed++)
         item = json_next(item);
-    if (!index)
+    if (!table)
         container_note_walk(array, passed);
     return item;
 }

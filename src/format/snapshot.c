@@ -19,6 +19,7 @@ struct snapshot_writer {
     size_t last_file;
     struct json *defaults;
     struct buffer places;
+    const struct tree *root_source;
 };
 
 static size_t file_number(struct snapshot_writer *writer, const char *file)
@@ -67,14 +68,15 @@ static size_t index_of_workflow(const struct workflow *root, const struct workfl
 static struct json *write_workflow(struct snapshot_writer *writer, const struct workflow *root,
                                    const struct workflow *workflow)
 {
+    const struct tree *source = workflow == root ? writer->root_source : workflow->source;
     struct json *entry = json_new_object();
     json_set_text(entry, "name", workflow->name);
     json_set_text(entry, "path", workflow->path);
     json_set_text(entry, "folder", workflow->folder);
     json_set_text(entry, "home", workflow->home);
-    json_add(entry, "source", tree_to_json(workflow->source));
+    json_add(entry, "source", tree_to_json(source));
     buffer_truncate(&writer->places, 0);
-    write_places(writer, workflow->source);
+    write_places(writer, source);
     json_set_text(entry, "places", writer->places.bytes);
     struct json *subgraphs = json_add(entry, "subgraphs", json_new_object());
     for (const struct node *node = workflow->nodes; node < workflow->nodes + workflow->node_count;
@@ -88,13 +90,14 @@ static struct json *write_workflow(struct snapshot_writer *writer, const struct 
     return entry;
 }
 
-void snapshot_write(struct buffer *out, const struct workflow *root)
+static void write_snapshot(struct buffer *out, const struct workflow *root,
+                           const struct tree *root_source)
 {
     struct json *snapshot = json_new_object();
     json_set_integer(snapshot, "snapshot", SNAPSHOT_VERSION);
     json_set_text(snapshot, "identity", root->identity);
-    struct snapshot_writer writer = { .defaults =
-                                          json_add(snapshot, "defaults", json_new_object()) };
+    struct snapshot_writer writer = { .defaults = json_add(snapshot, "defaults", json_new_object()),
+                                      .root_source = root_source };
     write_defaults(&writer, "(workflow)", workflow_fields);
     write_defaults(&writer, "(node)", node_fields);
     write_defaults(&writer, "(edge)", edge_fields);
@@ -108,6 +111,22 @@ void snapshot_write(struct buffer *out, const struct workflow *root)
     json_free(snapshot);
     text_list_free(&writer.files);
     buffer_free(&writer.places);
+}
+
+void snapshot_write(struct buffer *out, const struct workflow *root)
+{
+    write_snapshot(out, root, root->source);
+}
+
+void snapshot_write_without_state(struct buffer *out, const struct workflow *root)
+{
+    struct arena arena = { 0 };
+    struct tree *source = tree_copy_alone(&arena, root->source);
+    TREE_EACH (member, root->source)
+        if (!text_equal(member->key, "state"))
+            tree_append(source, arena_copy(&arena, member, sizeof *member));
+    write_snapshot(out, root, source);
+    arena_clear(&arena);
 }
 
 struct snapshot_reader {

@@ -58,7 +58,12 @@ void stored_workflow_put(struct store *store, const struct workflow *workflow,
                          const struct json *secrets)
 {
     struct buffer snapshot = { 0 };
-    snapshot_write(&snapshot, workflow);
+    /* The state may be large, and the run's first record holds it. Only a rerun needs the
+     * workflow's own, and reads the file again if there is one. */
+    if (workflow->path)
+        snapshot_write_without_state(&snapshot, workflow);
+    else
+        snapshot_write(&snapshot, workflow);
     struct mask mask = { 0 };
     JSON_EACH (secret, secrets)
         if (snapshot_can_lose(&snapshot, secret))

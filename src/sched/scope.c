@@ -39,7 +39,7 @@ static void scope_take_state(struct scope *scope, const struct record *record)
         scope->state = state_copy(scope->id, opener->scope->state);
     else
         scope->state = state_new(scope->id, json_type(first) == JSON_OBJECT ? json_copy(first)
-                                                                        : json_new_object());
+                                                                            : json_new_object());
     scope->owns_state = true;
     scope->site = state_add_site(scope->state, NULL, NULL, scope->graph);
 }

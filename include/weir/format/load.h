@@ -28,6 +28,8 @@ bool file_is_workflow(const char *path);
 /* Appends JSON that holds the root, its subgraphs, their folders and their places, for a run to
  * store. A bundle's files are not in it: unpack them first. */
 void snapshot_write(struct buffer *out, const struct workflow *root);
+/* The same, less the state that the root starts with. */
+void snapshot_write_without_state(struct buffer *out, const struct workflow *root);
 /* Reads no file and skips model/validate. Nodes and edges have the indexes they had. */
 struct workflow *snapshot_load(const char *bytes, size_t size, const struct kind_registry *kinds,
                                struct error *error);

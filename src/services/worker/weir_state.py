@@ -28,7 +28,7 @@ class LazyCopy(Dict):
     """A dict that copies each member when it is first reached, so unread ones cost nothing."""
 
     def __init__(self, shared: Any = (), lazy_depth: int = 0) -> None:
-        self._shared: Dict = dict(shared)
+        self._shared: Dict = shared if type(shared) is dict else dict(shared)
         super().__init__(self._shared)
         self._lazy_depth = lazy_depth
 
