@@ -14,18 +14,19 @@ AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing (Debian pack
 
 dnl WEIR_LIBRARY(MODULE, DEBIAN_PACKAGE): every missing library is reported in one go.
 AC_DEFUN([WEIR_LIBRARY], [
-    AC_MSG_CHECKING([for $1])
-    AS_IF([$PKG_CONFIG --exists $1],
-        [AC_MSG_RESULT([yes]); modules="$modules $1"],
+    module=$1
+    AC_MSG_CHECKING([for $module])
+    AS_IF([$PKG_CONFIG --exists "$module"],
+        [AC_MSG_RESULT([yes]); modules="$modules $module"],
         [AC_MSG_RESULT([no]); missing="$missing
-  $1 (Debian package $2)"])])
+  $module (Debian package $2)"])])
 modules=
 missing=
 WEIR_LIBRARY([ncursesw], [libncurses-dev])
 WEIR_LIBRARY([yaml-0.1], [libyaml-dev])
 WEIR_LIBRARY([libcjson], [libcjson-dev])
-WEIR_LIBRARY([libcurl], [libcurl4-openssl-dev])
-WEIR_LIBRARY([sqlite3], [libsqlite3-dev])
+WEIR_LIBRARY(["libcurl >= 7.85"], [libcurl4-openssl-dev])
+WEIR_LIBRARY(["sqlite3 >= 3.37"], [libsqlite3-dev])
 WEIR_LIBRARY([libpcre2-8], [libpcre2-dev])
 WEIR_LIBRARY([libutf8proc], [libutf8proc-dev])
 WEIR_LIBRARY([nettle], [nettle-dev])

@@ -38,7 +38,7 @@ def test_draw_run_approve_and_export(weir, screen, tmp_path):
     ui.wait_for("Ship 42 MB?", "y approve")
     ui.press("y")
     ui.wait_for("shipped-42")
-    ui.press("1", "E", "Enter")
+    ui.press("E", "Enter")
     ui.wait_for("Exported flow.bundle.json")
 
     elsewhere = tmp_path / "elsewhere"

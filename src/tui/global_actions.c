@@ -43,6 +43,29 @@ static bool has_prompt(void *context)
     return view_types[VIEW_INBOX]->badge(app->views[VIEW_INBOX]);
 }
 
+static struct binding design_export_binding(struct app *app)
+{
+    struct bindings bindings = { 0 };
+    bindings_add_group(&bindings, &design_file_actions, app->views[VIEW_DESIGN]);
+    struct binding found = *bindings_find(&bindings, "export");
+    VECTOR_FREE(&bindings);
+    return found;
+}
+
+static bool has_design_elsewhere(void *context)
+{
+    struct app *app = context;
+    struct binding binding = design_export_binding(app);
+    return app->view != VIEW_DESIGN && binding_is_enabled(&binding);
+}
+
+static void export_design(void *context)
+{
+    struct binding binding = design_export_binding(context);
+    app_show(context, VIEW_DESIGN, NULL);
+    binding_run(&binding);
+}
+
 static void repaint(void *context)
 {
     struct app *app = context;
@@ -144,6 +167,11 @@ static const struct action global[] = {
       .hint = "prompt",
       .is_enabled = has_prompt,
       .run = inbox_open_nearest },
+    { .name = "design-export",
+      .default_keys = "E",
+      .help = "Go back to the workflow in the designer and export it",
+      .is_enabled = has_design_elsewhere,
+      .run = export_design },
     { .name = "command",
       .default_keys = ":",
       .help = "Open the command palette",
