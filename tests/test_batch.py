@@ -135,3 +135,25 @@ def test_a_missing_runtime_comes_with_the_request_that_installs_it(weir, piston)
     done = weir("batch", "in.csv", "--target-column", "code", "--language", "c++",
                 "--sandbox-url", piston.url, "-o", "out.csv", exits=2)
     assert f"{piston.url}/api/v2/packages" in done.stderr and '"language": "gcc"' in done.stderr
+
+
+def test_a_row_that_exits_non_zero_joins_the_failed_rows_on_screen(weir, piston, screen):
+    may_answer = threading.Event()
+
+    def answer(request):
+        may_answer.wait(60)
+        status, body = recorded("success")
+        return status, {**body, "run": {**body["run"], "code": 3}}
+
+    piston.answer = answer
+    weir.write("in.jsonl", '{"code": "late"}\n')
+    run = weir.json("batch", "in.jsonl", "--target-column", "code", "--language", "python",
+                    "-o", "out.jsonl", "--sandbox-url", piston.url, "--detach")["id"]
+    view = screen("attach", run)
+    view.wait_for("batch")
+    view.press("Right", "Tab")
+    view.wait_for("late")
+    view.press("f")
+    view.wait_gone("late")
+    may_answer.set()
+    view.wait_for("late")
