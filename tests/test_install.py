@@ -44,7 +44,7 @@ def test_an_ordinary_user_runs_approves_and_exports(prefix):
     if os.geteuid() == 0:
         os.chown(home, NOBODY, NOBODY)
         as_user = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-    done = subprocess.run(["sh", "-ec", f"""
+    script = f"""
         cp -r {prefix}/share/weir/examples/release . && cd release
         weir export release.yaml -o ../release.json && cd .. && rm -r release
         weir trust release.json
@@ -53,7 +53,9 @@ def test_an_ordinary_user_runs_approves_and_exports(prefix):
         weir approve "$run" && weir wait "$run"
         printf 'code\\nprint(6 * 7)\\n' >in.csv
         weir batch in.csv --target-column code --language python --run-timeout 30000 -o out.jsonl
-        cat out.jsonl"""], cwd=home, env={"HOME": home, "PATH": f"{prefix}/bin:/usr/bin:/bin"},
+        cat out.jsonl"""
+    done = subprocess.run(
+        ["sh", "-ec", script], cwd=home, env={"HOME": home, "PATH": f"{prefix}/bin:/usr/bin:/bin"},
         stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120, **as_user)
     assert done.returncode == 0, done.stderr
     assert "Published app-1.4.0.tar.gz" in done.stdout and '"stdout": "42\\n"' in done.stdout
