@@ -52,6 +52,7 @@ def test_a_fan_out_goes_on_from_its_own_copy_of_the_items(weir):
             config:
               run: echo $ITEM >> ran; test $ITEM != 3 -o -e go || { echo > held; sleep 600; }; cat
         """)
+    assert [item["status"] for item in weir.json("items", run, "a", "--failed")] == ["unknown"]
     weir.write("rows.jsonl", "9\n")
     assert weir.json("resume", run, "--retry", "a")["nodes"]["a"]["data"] == [1, 2, 3, 4]
     assert weir.read("ran").split() == ["1", "2", "3", "3", "4"]

@@ -126,6 +126,7 @@ bool run_view_read_items(const struct run_view *view, const struct item_query *q
                          struct error *error)
 {
     struct item_query rest = *query;
+    rest.is_abandoned = view->source->is_abandoned;
     struct item_cursor cursor = { 0 };
     bool ok = true;
     for (bool goes_on = true; goes_on;) {

@@ -33,6 +33,7 @@ bool store_count_items(struct store *store, int32_t visit, struct item_counts *c
 struct item_query {
     int32_t visit, first_item;
     bool only_failed;     /* Those that failed, exited non-zero, or whose end is unknown. */
+    bool is_abandoned;    /* Those stored as running have an unknown end. */
     bool without_results; /* Leaves output and data NULL. */
     bool with_values;     /* Asks a client's reader for each row's value. */
 };
