@@ -103,13 +103,14 @@ bool store_read_items(struct store *store, const struct item_query *query,
                       struct error *error)
 {
     enum node_status in_flight = query->is_abandoned ? NODE_RUNNING : NODE_UNKNOWN;
-    sqlite3_stmt *rows = database_query(&store->database,
-                                        "SELECT * FROM items WHERE place BETWEEN ? AND ? AND "
-                                        "(NOT ? OR status IN (?, ?, ?) OR exit_code NOT IN (0, ?))",
-                                        VALUES(INTEGER(item_place(query->visit, query->first_item)),
-                                               INTEGER(item_place(query->visit, INT32_MAX)),
-                                               INTEGER(query->only_failed), INTEGER(NODE_FAILED),
-                                               INTEGER(NODE_UNKNOWN), INTEGER(in_flight), INTEGER(NO_EXIT_CODE)));
+    sqlite3_stmt *rows =
+        database_query(&store->database,
+                       "SELECT * FROM items WHERE place BETWEEN ? AND ? AND "
+                       "(NOT ? OR status IN (?, ?, ?) OR exit_code NOT IN (0, ?))",
+                       VALUES(INTEGER(item_place(query->visit, query->first_item)),
+                              INTEGER(item_place(query->visit, INT32_MAX)),
+                              INTEGER(query->only_failed), INTEGER(NODE_FAILED),
+                              INTEGER(NODE_UNKNOWN), INTEGER(in_flight), INTEGER(NO_EXIT_CODE)));
     for (bool goes_on = true; goes_on && database_next(&store->database, rows);) {
         struct item_row row = items_read_row(store, rows, query);
         goes_on = !store->database.failure.code && visit(context, &row);
