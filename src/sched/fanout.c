@@ -251,7 +251,8 @@ void fanout_note_end(struct attempt *attempt, const struct record *record)
     enum node_status status = passes_on ? NODE_SUCCEEDED : (enum node_status)record->status;
     fanout_note(visit, item, status, json_get_text(record->detail, "error"));
     fanout->ran_anything |= !json_get(record->detail, "reused");
-    memo_apply(visit->run, record);
+    if (visit->run->node->kind->keeps_memo)
+        memo_apply(visit->run, record);
     if (!fanout->units || status != NODE_SUCCEEDED)
         return;
     if (record->body)
