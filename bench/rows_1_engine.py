@@ -65,7 +65,7 @@ def against_langgraph(bench: Bench, shape: str, total: int, flow: dict[str, Any]
     peer = [peer_program("python", "PEERS_BIN"), bench.write("peer.py", LANGGRAPH_PROGRAM)]
     return side_by_side(
         counting(bench, total, WEIR, "run", bench.write("flow.json", flow), "--trust"),
-        counting(bench, total, *peer, shape, str(total)))
+        counting(bench, total, *peer, shape, str(total)), rounds=7 if total <= 1000 else 3)
 
 
 def bench_function_loop(bench: Bench) -> Iterator[Row]:
@@ -118,7 +118,7 @@ def shell_contenders(bench: Bench, scripts: list[str], in_order: bool) -> dict[s
             "go-task": [peer_program("task", "PEERS_BIN"), "--concurrency", "2"]}
 
 
-def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 3) -> list[Cost]:
+def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 5) -> list[Cost]:
     """The costs of weir, ninja and go-task."""
     def contender(command: list[str]) -> Callable[[], Cost]:
         def run() -> Cost:

@@ -6,6 +6,7 @@ A reply is an optional A line (the audit), then V (the value) or E (the failure)
 from __future__ import annotations
 
 import io
+import gc
 import json
 import os
 import sys
@@ -74,8 +75,13 @@ class Worker:
     def wait_for(self, awaitable: Any) -> Any:
         # One loop for all calls, so that clients which a module keeps stay usable.
         if self.event_loop is None:
+            # The import makes many objects and no garbage, so collecting would only slow it.
+            collects = gc.isenabled()
+            gc.disable()
             import asyncio
 
+            if collects:
+                gc.enable()
             self.event_loop = asyncio.new_event_loop()
             asyncio.set_event_loop(self.event_loop)
         return self.event_loop.run_until_complete(awaitable)
