@@ -9,22 +9,19 @@ nodes:
   - id: test
     type: shell
     config:
-      run: |
-        cd "$WEIR_WORKSPACE/project"
-        python3 -B -m unittest --failfast 2>&1
+      run: python3 -B -m unittest --failfast 2>&1
+      cwd: "{{ run.workspace }}/project"
   - id: fix
     type: shell
     config:
-      run: |
-        cd "$WEIR_WORKSPACE/project"
-        eval "$FIXER"
+      run: eval "$FIXER"
+      cwd: "{{ run.workspace }}/project"
       timeout_seconds: 10m
   - id: patch
     type: shell
     config:
-      run: |
-        cd "$WEIR_WORKSPACE"
-        diff -ru "$WEIR_PROJECT_DIR/project" project || test $? = 1
+      run: diff -ru "$WEIR_PROJECT_DIR/project" project || test $? = 1
+      cwd: "{{ run.workspace }}"
 edges:
   - {from: test, to: patch}
   - {from: test, to: fix, on: failure, max: 3}

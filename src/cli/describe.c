@@ -44,7 +44,7 @@ void describe_run(struct printer *printer, const struct run_view *view)
     if (view->tokens)
         print(printer, INK_PLAIN, ", %" PRId64 " tokens", view->tokens);
     if (view->cost_usd > 0)
-        print(printer, INK_PLAIN, ", $%.*f", view->cost_usd < 0.1 ? 4 : 2, view->cost_usd);
+        print(printer, INK_PLAIN, ", $%.*f", cost_decimals(view->cost_usd), view->cost_usd);
     print(printer, INK_PLAIN, "\n");
 }
 

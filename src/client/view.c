@@ -118,6 +118,11 @@ bool run_view_refresh(struct run_view *view, struct error *error)
     return ok;
 }
 
+int cost_decimals(double usd)
+{
+    return usd < 0.01 ? 4 : 2;
+}
+
 int64_t run_elapsed_ms(const struct run_header *header, int64_t now_ms)
 {
     return (run_status_is_final(header->status) ? header->status_ms : now_ms) - header->started_ms;

@@ -229,8 +229,8 @@ static void why_add_operand(struct explanation *why, const struct json *operand)
         return;
     }
     char *printed = json_print(value, JSON_SPACED);
-    size_t size = utf8_prefix_size(printed, strlen(printed), LONGEST_VALUE);
-    buffer_format(&why->text, " = %.*s%s", (int)size, printed, printed[size] ? "..." : "");
+    buffer_add_text(&why->text, " = ");
+    text_write_shortened(&why->text, printed, strlen(printed), LONGEST_VALUE);
     free(printed);
 }
 

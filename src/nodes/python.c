@@ -51,7 +51,7 @@ static void python_describe(const struct node *node, struct buffer *out)
     else if (code)
         code_describe(out, code);
     else
-        buffer_add_text(out, file ? file : "its input");
+        buffer_add_text(out, file ? file : "from its input");
 }
 
 static void python_validate(const struct node *node, struct problems *problems)

@@ -100,6 +100,8 @@ struct run_view *run_view_open(const char *run_id, struct error *error);
 void run_view_close(struct run_view *view);
 /* Takes in what has happened since; cheap if nothing has. */
 bool run_view_refresh(struct run_view *view, struct error *error);
+/* How many decimals to show a cost with, so that a small one is not 0.00. */
+int cost_decimals(double usd);
 /* From its start to its end, or to now_ms. */
 int64_t run_elapsed_ms(const struct run_header *header, int64_t now_ms);
 

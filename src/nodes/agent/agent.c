@@ -137,7 +137,7 @@ static const struct field agent_fields[] = {
 
 static void agent_describe(const struct node *node, struct buffer *out)
 {
-    buffer_add_text(out, json_text(json_get(node->config, "model"), "agent"));
+    buffer_format(out, "ask %s", json_text(json_get(node->config, "model"), "a model"));
 }
 
 static bool config_asks_for_images(const struct json *config)

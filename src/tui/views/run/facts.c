@@ -74,11 +74,11 @@ static void add_inputs(struct sheet *sheet, const struct json *inputs)
 {
     JSON_EACH (input, inputs) {
         char *value = json_print(input, JSON_SPACED);
-        int size = (int)utf8_prefix_size(value, strlen(value), MOST_INPUT_CHARACTERS);
+        struct buffer fact = { 0 };
+        buffer_format(&fact, "%s = ", json_key(input));
+        text_write_shortened(&fact, value, strlen(value), MOST_INPUT_CHARACTERS);
         add_fact(sheet, input == json_first(inputs) ? "inputs" : "",
-                 arena_format(&sheet->arena, "%s = %.*s%s", json_key(input), size, value,
-                              value[size] ? "..." : ""),
-                 ROLE_TEXT);
+                 arena_adopt(&sheet->arena, buffer_take(&fact), free), ROLE_TEXT);
         free(value);
     }
 }

@@ -6,6 +6,7 @@
 
 #include "weir/base/ansi.h"
 #include "weir/base/duration.h"
+#include "weir/client/view.h"
 #include "weir/os/clock.h"
 
 #define MINUTE_MS 60000
@@ -72,7 +73,7 @@ const char *words_amount(struct arena *arena, double amount)
 
 const char *words_cost(struct arena *arena, double usd)
 {
-    return arena_format(arena, "$%.*f", usd < 0.01 ? 4 : 2, usd);
+    return arena_format(arena, "$%.*f", cost_decimals(usd), usd);
 }
 
 const char *words_first_line(struct arena *arena, const char *text)
