@@ -137,7 +137,7 @@ def bench_shell_steps(bench: Bench) -> Iterator[Row]:
     for work, in_order in (("1,000 `sh` steps in a chain", True), ("Two at a time", False)):
         weir, ninja, task = numbered_steps(bench, 1000, in_order)
         yield race(work, weir, "ninja", ninja, 0.8)
-        yield race(work, weir, "go-task", task, 1)
+        yield race(work, weir, "go-task", task, 2)
 
 
 def bench_one_step(bench: Bench) -> Iterator[Row]:

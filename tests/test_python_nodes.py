@@ -205,3 +205,22 @@ def test_a_function_that_silences_itself_silences_no_other(weir, mischief):
         edges: [{from: a, to: b}]
         """)
     assert "heard" in weir("logs", "last", "b").stdout
+
+
+@pytest.mark.parametrize("body, result", [
+    ("return {'loop': 'asyncio' in sys.modules}", {"loop": False}),
+    ("import asyncio; return {'loop': asyncio.get_running_loop().is_running()}", {"loop": True}),
+    ("return {'loop': await nap()}", {"loop": True}),
+    ("return {'loop': [await nap() for _ in 'x'][0]}", {"loop": True}),
+])
+def test_an_async_function_gets_a_loop_if_it_can_use_one(weir, body, result):
+    weir.write("lazy.py", f"""
+        import sys
+        async def nap():
+            import asyncio
+            return await asyncio.sleep(0.001, True)
+        async def step(state, config):
+            {body}
+    """)
+    flow = "nodes: [{id: a, type: python-func, config: {callable_path: 'lazy:step'}}]"
+    assert weir.run(flow)["state"] == result

@@ -25,7 +25,9 @@ static char *options_find_program(const struct process_options *options, struct 
             search_path = *line + sizeof "PATH";
     if (name[0] == '/')
         return text_copy(name);
-    char *folder = path_resolve(options->folder ? options->folder : ".");
+    char *folder = options->folder && options->folder[0] == '/'
+                       ? text_copy(options->folder)
+                       : path_resolve(options->folder ? options->folder : ".");
     char *program = path_find_program(name, search_path, folder);
     free(folder);
     if (!program)

@@ -36,6 +36,17 @@ class Stream:
             setattr(sys, self.name, self.file)
 
 
+def needs_no_loop(awaitable: Any) -> bool:
+    """Whether it is a coroutine that awaits nothing, in a program that has no use for asyncio."""
+    code = getattr(awaitable, "cr_code", None)
+    if code is None or "asyncio" in sys.modules or "asyncio" in code.co_names:
+        return False
+    from opcode import opmap
+
+    # Before Python 3.11 an await is a YIELD_FROM.
+    return opmap.get("YIELD_FROM", opmap["YIELD_VALUE"]) not in code.co_code[::2]
+
+
 class Worker:
     def __init__(self) -> None:
         self.state = State({}, 0)
@@ -73,6 +84,11 @@ class Worker:
         return self.functions[path](state, config)
 
     def wait_for(self, awaitable: Any) -> Any:
+        if needs_no_loop(awaitable):
+            try:
+                awaitable.send(None)
+            except StopIteration as returned:
+                return returned.value
         # One loop for all calls, so that clients which a module keeps stay usable.
         if self.event_loop is None:
             # The import makes many objects and no garbage, so collecting would only slow it.
