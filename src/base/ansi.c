@@ -102,6 +102,19 @@ static size_t skip_range(const char *bytes, size_t size, size_t at, char low, ch
     return at;
 }
 
+/* Logs are mostly plain ASCII, so it goes eight bytes at a time: a byte's top bit ends up set if it
+ * is below the space or above the tilde. */
+static size_t skip_printable(const char *bytes, size_t size, size_t at)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if ((word | (word - ones * ' ') | (word + ones)) & ones * 0x80)
+            break;
+    }
+    return skip_range(bytes, size, at, ' ', '~');
+}
+
 /* Returns the size of the escape sequence at bytes, and applies it if it sets the style. */
 static size_t escape_read(const char *bytes, size_t size, struct ansi_style *style)
 {
@@ -180,7 +193,7 @@ static void line_parse(struct ansi_line *line, const char *bytes, size_t size, b
     buffer_truncate(&line->text, 0);
     line->spans.count = 0;
     for (size_t at = 0; at < size;) {
-        size_t plain = skip_range(bytes, size, at, ' ', '~') - at;
+        size_t plain = skip_printable(bytes, size, at) - at;
         if (plain) {
             buffer_add(parser_extend(&parser, plain, plain), bytes + at, plain);
             at += plain;

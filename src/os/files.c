@@ -77,6 +77,11 @@ bool file_write(const char *path, const void *bytes, size_t size, mode_t mode, s
            error_from_errno(error, "cannot write %s", path);
 }
 
+void fd_begin_sync(int fd)
+{
+    sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 bool path_sync(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);

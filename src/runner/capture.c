@@ -7,6 +7,7 @@
 #include "weir/os/files.h"
 
 #define MOST_IN_MEMORY ((size_t)256 * 1024)
+#define WRITE_OUT_SIZE (16 * MEGABYTE)
 
 /* Half an output is of no use, and may be what fills the disk. */
 static void capture_give_up(struct capture *capture)
@@ -21,6 +22,8 @@ static void capture_give_up(struct capture *capture)
 
 static void capture_write(struct capture *capture, const char *bytes, size_t size)
 {
+    if (capture->file_size % WRITE_OUT_SIZE + size >= WRITE_OUT_SIZE)
+        fd_begin_sync(capture->fd);
     capture->file_size += size;
     if (fd_write_all(capture->fd, bytes, size))
         return;

@@ -33,6 +33,8 @@ void replacement_abandon(struct replacement *replacement);
 bool file_read_chunks(const char *path, bool (*take)(void *context, const char *bytes, size_t size),
                       void *context, struct error *error);
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
+/* Has the system start writing the file out, without waiting, so that a later sync is short. */
+void fd_begin_sync(int fd);
 /* Syncs a file, or a folder's list of names. False leaves errno set. */
 bool path_sync(const char *path);
 bool file_hash(const char *path, struct hash *hash, struct error *error);

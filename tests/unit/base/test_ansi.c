@@ -54,6 +54,19 @@ TEST(other_sequences_are_dropped_whole)
                     "b");
 }
 
+TEST(a_control_is_dropped_at_any_place_in_plain_text)
+{
+    static const char controls[] = "\x01\x08\x1f\x7f";
+    const char *plain = "~ ~ ~ ~ ~ ~ ~ ~ ~ ~ ";
+    for (const char *control = controls; *control; control++) {
+        for (int at = 0; plain[at]; at++) {
+            char *given = text_format("%.*s%c%s", at, plain, *control, plain + at);
+            assert_filtered(given, false, plain);
+            free(given);
+        }
+    }
+}
+
 TEST(a_line_has_spans_and_tab_stops)
 {
     struct ansi_line line = { 0 };
@@ -105,6 +118,7 @@ int main(void)
         cmocka_unit_test(hiding_and_blinking_are_not_colours),
         cmocka_unit_test(a_carriage_return_redraws_its_line),
         cmocka_unit_test(other_sequences_are_dropped_whole),
+        cmocka_unit_test(a_control_is_dropped_at_any_place_in_plain_text),
         cmocka_unit_test(a_line_has_spans_and_tab_stops),
         cmocka_unit_test(revealing_hides_nothing),
         cmocka_unit_test(any_bytes_give_valid_text_without_controls),
