@@ -73,3 +73,10 @@ def test_it_is_drawn_and_imported_all_the_same(weir, model, name):
     weir("graph", f"{name}.yaml")
     weir("import", f"{name}.yaml", "-o", "native.yaml")
     assert weir.read("native.yaml").count('no "provider"') <= 1
+
+
+def test_a_file_that_names_no_model_runs_once_it_is_given_one(weir, model):
+    weir.env["MODEL"] = "m"
+    model.respond = lambda request: f"core developer APPROVE\n{REPLY}"
+    run = run_with_answers(weir, model, "GameDev_with_manager.yaml", "Go.", lambda: "ACCEPT")
+    assert (run["status"], run["nodes"]["Core_Developer"]["status"]) == ("succeeded", "succeeded")
