@@ -106,6 +106,9 @@ struct terminal *terminal_open(bool wants_mouse, struct error *error)
         start_color();
         use_default_colors();
     }
+    /* Until its first endwin, ncurses flushes at every cursor move, which tears each frame. */
+    endwin();
+    refresh();
     terminal_reset(terminal);
     return terminal;
 }
