@@ -2,10 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "weir/os/signals.h"
 
 static bool is_fifo(int fd)
 {
@@ -61,10 +62,9 @@ bool door_knock(const char *path, enum knock knock)
     int fd = door_watch_owner(path);
     if (fd < 0)
         return false;
-    struct sigaction earlier;
-    sigaction(SIGPIPE, &(struct sigaction){ .sa_handler = SIG_IGN }, &earlier);
+    struct sigaction earlier = sigpipe_ignore();
     bool was_heard = write(fd, &(char){ (char)knock }, 1) == 1 || errno == EAGAIN;
-    sigaction(SIGPIPE, &earlier, NULL);
+    sigpipe_restore(&earlier);
     close(fd);
     return was_heard;
 }

@@ -13,6 +13,7 @@
 #include "spawn.h"
 #include "watchdog_members.h"
 #include "weir/os/clock.h"
+#include "weir/os/signals.h"
 
 #define CHUNK_SIZE 65536
 #define FLOOD_PIPE_SIZE (1024 * 1024)
@@ -392,8 +393,7 @@ bool process_run(const struct process_options *options, const char *input, struc
     own.on_exit = blocking_run_end;
     own.context = &run;
 
-    struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
-    sigaction(SIGPIPE, &ignore, &before);
+    struct sigaction earlier = sigpipe_ignore();
     struct loop *loop = loop_new();
     struct process *process = process_start(loop, &own, error);
     if (process && input) {
@@ -403,6 +403,6 @@ bool process_run(const struct process_options *options, const char *input, struc
     while (process && !run.is_over)
         loop_turn(loop, -1);
     loop_free(loop);
-    sigaction(SIGPIPE, &before, NULL);
+    sigpipe_restore(&earlier);
     return run.is_over;
 }

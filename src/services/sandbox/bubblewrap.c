@@ -6,6 +6,7 @@
 
 #include "confine.h"
 #include "weir/os/clock.h"
+#include "weir/os/signals.h"
 
 struct local_work {
     struct stage stage;
@@ -230,8 +231,7 @@ static struct sandbox_outcome run_trial(const char *language, const char *code)
                                .processes = 64,
                                .on_done = keep_outcome,
                                .context = &outcome };
-    struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
-    sigaction(SIGPIPE, &ignore, &before);
+    struct sigaction earlier = sigpipe_ignore();
     struct loop *loop = loop_new();
     struct sandbox *sandbox = sandbox_new(loop);
     sandbox_submit(sandbox, &job);
@@ -239,7 +239,7 @@ static struct sandbox_outcome run_trial(const char *language, const char *code)
         loop_turn(loop, -1);
     sandbox_free(sandbox);
     loop_free(loop);
-    sigaction(SIGPIPE, &before, NULL);
+    sigpipe_restore(&earlier);
     return outcome;
 }
 
