@@ -17,8 +17,14 @@ noinst_LIBRARIES = libweir.a
 libweir_a_SOURCES = $(library_sources)
 nodist_libweir_a_SOURCES = embedded_files.c
 
-embedded_files.c: $(embedded_files) scripts/embed sources.am
-	$(AM_V_GEN)$(srcdir)/scripts/embed $(srcdir) $(embedded_files) >$@
+# The sandbox's first process travels inside weir, so that nothing has to find it.
+noinst_PROGRAMS = keeper
+keeper_SOURCES = $(keeper_sources)
+keeper_LDADD =
+keeper_LDFLAGS = -s
+
+embedded_files.c: $(embedded_files) keeper scripts/embed sources.am
+	$(AM_V_GEN)$(srcdir)/scripts/embed $(srcdir) $(embedded_files) "$(abs_builddir)/keeper" >$@
 
 man_MANS = weir.1 weir.5
 command_pages = docs/commands.md docs/keys.md

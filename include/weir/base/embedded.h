@@ -1,4 +1,5 @@
-/* Files built into the program: themes/, examples/ and the Python files under src/. */
+/* Files built into the program: themes/, examples/, the Python files under src/, and the sandbox's
+ * first process, "keeper". */
 #pragma once
 
 #include "weir/base/memory.h"

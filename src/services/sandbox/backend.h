@@ -1,6 +1,7 @@
 /* What the places that run sandboxed code have in common. */
 #pragma once
 
+#include "cell.h"
 #include "weir/base/map.h"
 #include "weir/base/text.h"
 #include "weir/services/http.h"
@@ -18,6 +19,7 @@ struct lane {
 struct sandbox {
     struct loop *loop;
     struct http_client *http;
+    struct cell_pool cells;
     struct map lanes; /* By address, or by the name of a place without one. */
 };
 

@@ -4,21 +4,23 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "keeper/protocol.h"
+#include "language.h"
 #include "weir/os/clock.h"
 #include "weir/os/signals.h"
 
 struct local_work {
     struct stage stage;
-    struct process *process;
+    struct buffer request;
+    struct cell *cell;
     int64_t started_ms;
-    bool is_confined;
     int overflowed_stream;
     struct buffer streams[FD_BINARY + 1], interleaved;
 };
 
-static void work_clear_output(struct local_work *work)
+static void work_clear_stage(struct local_work *work)
 {
+    buffer_free(&work->request);
     for (size_t i = 0; i < COUNT_OF(work->streams); i++)
         buffer_free(&work->streams[i]);
     buffer_free(&work->interleaved);
@@ -29,15 +31,14 @@ static void take_output(void *context, int stream, const char *bytes, size_t siz
     struct sandbox_run *run = context;
     struct local_work *work = run->work;
     struct buffer *kept = &work->streams[stream];
-    if (stream > STDERR_FILENO) {
-        work->is_confined = true;
+    if (stream == FD_BINARY) {
         buffer_add(kept, bytes, size);
         return;
     }
     size_t room = (size_t)run->job.output_bytes - kept->size;
     if (size > room && !work->overflowed_stream) {
         work->overflowed_stream = stream;
-        process_cancel(work->process);
+        cell_stop(work->cell);
     }
     size = MIN_OF(size, room);
     buffer_add(kept, bytes, size);
@@ -118,30 +119,15 @@ static void finish_with_fault(struct sandbox_run *run, struct error *error)
     error_clear(error);
 }
 
-static void finish_unconfined(struct sandbox_run *run)
-{
-    const struct local_work *work = run->work;
-    char *said = text_trimmed(buffer_text(&work->streams[STDERR_FILENO]));
-    struct error error = { 0 };
-    error_set(&error, ERROR_SYSTEM,
-              "the code cannot be confined here, so it was not run (%s). bubblewrap 0.8 or later "
-              "needs user namespaces: see the sysctls user.max_user_namespaces, "
-              "kernel.unprivileged_userns_clone and kernel.apparmor_restrict_unprivileged_userns, "
-              "or set sandbox_url to a Piston server",
-              *said ? said : "its limits could not be set");
-    free(said);
-    finish_with_fault(run, &error);
-}
-
 static void start_stage(struct sandbox_run *run, const char *program, size_t size);
 
 static void take_exit(void *context, const struct process_exit *exit)
 {
     struct sandbox_run *run = context;
     struct local_work *work = run->work;
-    work->process = NULL;
-    if (!work->is_confined && !exit->timed_out) {
-        finish_unconfined(run);
+    work->cell = NULL;
+    if (exit->fault) {
+        sandbox_finish(run, outcome_of_fault(exit->fault, 1));
         return;
     }
     struct json *result = result_of_exit(work, exit);
@@ -159,37 +145,22 @@ static void take_exit(void *context, const struct process_exit *exit)
     sandbox_finish(run, (struct sandbox_outcome){ .result = result });
 }
 
-static void feed(struct process *process, int stream, const char *bytes, size_t size)
-{
-    if (size)
-        process_write(process, stream, bytes, size);
-    process_close_input(process, stream);
-}
-
 static void start_stage(struct sandbox_run *run, const char *program, size_t size)
 {
     struct local_work *work = run->work;
-    struct process_options options = { .on_output = take_output,
-                                       .on_exit = take_exit,
-                                       .context = run };
+    struct cell_stage stage = { .request = &work->request,
+                                .timeout_ms = work->stage.limits.wall_ms,
+                                .watchdog = run->job.watchdog,
+                                .on_output = take_output,
+                                .on_exit = take_exit,
+                                .context = run };
     struct error error = { 0 };
-    work_clear_output(work);
-    work->is_confined = false;
+    work_clear_stage(work);
+    stage_write_request(&work->request, &work->stage, &run->job, program, size);
     work->started_ms = clock_steady_ms();
-    work->process = stage_spawn(&work->stage, run, options, &error);
-    if (work->process) {
-        feed(work->process, FD_PROGRAM, program, size);
-        feed(work->process, STDIN_FILENO, run->job.input,
-             work->stage.compiles ? 0 : run->job.input_size);
-        return;
-    }
-    if (error.code == ERROR_NOT_FOUND) {
-        error_clear(&error);
-        error_set(&error, ERROR_NOT_FOUND,
-                  "the sandbox needs bwrap: apt install bubblewrap, or set sandbox_url to a Piston "
-                  "server");
-    }
-    finish_with_fault(run, &error);
+    work->cell = cell_run(&run->lane->sandbox->cells, &stage, &error);
+    if (!work->cell)
+        finish_with_fault(run, &error);
 }
 
 static void bubblewrap_start(struct sandbox_run *run)
@@ -208,8 +179,8 @@ static void bubblewrap_start(struct sandbox_run *run)
 static void bubblewrap_release(void *context)
 {
     struct local_work *work = context;
-    process_destroy(work->process);
-    work_clear_output(work);
+    cell_destroy(work->cell);
+    work_clear_stage(work);
     free(work);
 }
 
@@ -234,6 +205,7 @@ static struct sandbox_outcome run_trial(const char *language, const char *code)
     struct sigaction earlier = sigpipe_ignore();
     struct loop *loop = loop_new();
     struct sandbox *sandbox = sandbox_new(loop);
+    sandbox->cells.is_single_use = true;
     sandbox_submit(sandbox, &job);
     while (!outcome.result)
         loop_turn(loop, -1);

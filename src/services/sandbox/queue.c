@@ -16,7 +16,7 @@ static const struct sandbox_backend *backend_of(const struct sandbox_job *job)
 struct sandbox *sandbox_new(struct loop *loop)
 {
     struct sandbox *sandbox = NEW(struct sandbox);
-    *sandbox = (struct sandbox){ .loop = loop, .http = http_client_new(loop) };
+    *sandbox = (struct sandbox){ .loop = loop, .http = http_client_new(loop), .cells.loop = loop };
     return sandbox;
 }
 
@@ -28,6 +28,7 @@ static void lane_free(void *lane)
 
 void sandbox_free(struct sandbox *sandbox)
 {
+    cell_pool_clear(&sandbox->cells);
     map_free(&sandbox->lanes, lane_free);
     http_client_free(sandbox->http);
     free(sandbox);
