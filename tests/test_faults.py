@@ -56,7 +56,7 @@ def test_a_decision_is_synced_before_it_is_acknowledged_or_acted_on(weir, faults
         place_of(calls, f"client sync .*{synced}", after=written)
     weir("wait", run)
     calls = trace()
-    assert place_of(calls, "executor sync.*-wal", after=written) < place_of(calls, "spawn .*bash")
+    assert place_of(calls, "executor sync.*-wal", after=written) < place_of(calls, "spawned .*bash")
 
 
 def test_a_gate_that_times_out_is_synced_before_its_rejection_is_acted_on(weir, faults):
@@ -69,7 +69,7 @@ def test_a_gate_that_times_out_is_synced_before_its_rejection_is_acted_on(weir, 
         """)
     weir("wait", run, "--through-prompts", exits=4)
     calls = trace()
-    spawned = place_of(calls, "spawn .*bash")
+    spawned = place_of(calls, "spawned .*bash")
     assert [call for call in calls[:spawned] if "-wal" in call][-1].startswith("executor sync")
 
 
@@ -173,7 +173,7 @@ def test_a_step_never_reads_its_input_as_empty_because_weir_died(weir, faults):
     trace = faults.trace()
     weir.run("nodes: [{id: a, type: shell, config: {run: cat}}]", "--input", "given")
     calls = trace()
-    assert place_of(calls, "executor write pipe") < place_of(calls, "spawn .*bash")
+    assert place_of(calls, "executor write pipe") < place_of(calls, "spawned .*bash")
 
 
 @pytest.mark.parametrize("code", [0, 1])
@@ -202,7 +202,7 @@ def test_cancelling_an_interrupted_run_starts_nothing_that_was_queued(weir, faul
           - {{id: b, type: shell, config: {{run: echo b, shell: sh}}}}
         """, "--jobs", 1)
     assert weir.json("cancel", run)["status"] == "cancelled"
-    assert not [call for call in trace() if re.search("spawn .*/(da)?sh$", call)]
+    assert not [call for call in trace() if re.search("spawned .*/(da)?sh$", call)]
 
 
 @pytest.mark.parametrize("command", [["cancel"], ["resume", "--retry", "a"]])

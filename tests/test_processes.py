@@ -3,6 +3,7 @@
 import hashlib
 import json
 import random
+import signal
 
 from support.executor import await_pids, kill_executor, start_detached
 from support.program import process_is_alive
@@ -86,3 +87,34 @@ def test_100_mb_of_binary_output_reach_the_next_node_intact(weir):
         """, "--quiet", env={"API_TOKEN": "s3cr3t-value"})
     assert run["nodes"]["b"]["output"].split()[0] == hashlib.md5(block * 100).hexdigest()
     assert "output_file" in run["nodes"]["a"]
+
+
+def test_a_step_inherits_no_ignored_or_blocked_signal(weir):
+    def spoil_signals():
+        for number in (signal.SIGINT, signal.SIGUSR1, signal.SIGRTMIN + 1):
+            signal.signal(number, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR2, signal.SIGTERM])
+
+    weir.write("flow.yaml", """
+        nodes:
+          - {id: look, type: shell, config: {run: "exec grep '^Sig[BI]' /proc/self/status"}}
+        """)
+    started = weir.spawn("run", "flow.yaml", "--trust", preexec_fn=spoil_signals)
+    assert started.communicate()[0].split() == ["SigBlk:", "0" * 16, "SigIgn:", "0" * 16]
+
+
+def test_orphans_are_reaped_while_their_step_runs(weir):
+    run = weir.run("""
+        nodes:
+          - id: parent
+            type: shell
+            config:
+              timeout_seconds: 30
+              run: |
+                for round in 1 2 3 4 5; do
+                  orphan=$(sleep 0.001 >/dev/null & echo $!)
+                  while [ -e "/proc/$orphan" ]; do :; done
+                done
+                echo reaped
+        """)
+    assert run["output"] == "reaped\n"

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "weir/os/files.h"
+#include "weir/os/signals.h"
 
 #define MANY_FILES 16384
 
@@ -76,11 +76,7 @@ pid_t host_fork_detached(int fd_2, int fd_3)
     if (pid != 0)
         _exit(pid < 0);
     descriptors_keep_only(fd_2, fd_3);
-    sigset_t none;
-    sigemptyset(&none);
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    signals_make_fresh(signals_in_use());
     return 0;
 }
 

@@ -2,15 +2,19 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h> /* NOLINT(readability-duplicate-include): the system's, not ours. */
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "process_tree.h"
 #include "weir/os/files.h"
+#include "weir/os/signals.h"
 
 #define FALLBACK_PATH "/usr/local/bin:/usr/bin:/bin"
+#define CHILD_STACK_SIZE (32 * 1024)
+/* For code on that stack, which is left without returning. */
+#define IN_CHILD __attribute__((no_sanitize("address")))
 
 static const char *const *options_env(const struct process_options *options)
 {
@@ -47,41 +51,64 @@ static const char **env_with_line(const char *const *env, const char *tag_line)
     return lines.items;
 }
 
-static void actions_add_streams(posix_spawn_file_actions_t *actions,
-                                const int fds[PROCESS_STREAM_COUNT])
+/* Until its exec the child runs in our memory, while we wait, so it makes system calls only. */
+struct child {
+    const char *program, *folder;
+    const char *const *argv, *const *env;
+    const int *fds;
+    const sigset_t *signals;
+    int failure; /* Its errno. */
+};
+
+IN_CHILD static bool child_place_streams(const int fds[PROCESS_STREAM_COUNT])
 {
-    /* A low descriptor is first moved past all others, or an earlier copy would overwrite it. */
-    int spare = PROCESS_STREAM_COUNT, sources[PROCESS_STREAM_COUNT], end = STDERR_FILENO + 1;
-    for (int i = 0; i < PROCESS_STREAM_COUNT; i++)
-        spare = MAX_OF(spare, fds[i] + 1);
+    /* A low descriptor is first moved past the others, or an earlier copy would overwrite it. */
+    int sources[PROCESS_STREAM_COUNT], end = STDERR_FILENO + 1;
     for (int i = 0; i < PROCESS_STREAM_COUNT; i++) {
-        sources[i] = fds[i];
-        if (fds[i] >= 0 && fds[i] < i)
-            posix_spawn_file_actions_adddup2(actions, fds[i], sources[i] = spare++);
-        if (fds[i] >= 0)
+        sources[i] = fds[i] < 0 && i <= STDERR_FILENO ? open("/dev/null", O_RDWR) : fds[i];
+        if (sources[i] >= 0 && sources[i] < PROCESS_STREAM_COUNT && (sources[i] <= i || fds[i] < 0))
+            sources[i] = fcntl(sources[i], F_DUPFD, PROCESS_STREAM_COUNT);
+        if (sources[i] < 0 && (fds[i] >= 0 || i <= STDERR_FILENO))
+            return false;
+        if (sources[i] >= 0)
             end = MAX_OF(end, i + 1);
     }
     for (int i = 0; i < end; i++) {
-        if (sources[i] >= 0)
-            posix_spawn_file_actions_adddup2(actions, sources[i], i);
-        else if (i <= STDERR_FILENO)
-            posix_spawn_file_actions_addopen(actions, i, "/dev/null", O_RDWR, 0);
-        else
-            posix_spawn_file_actions_addclose(actions, i);
+        if (sources[i] < 0)
+            close(i);
+        else if (dup2(sources[i], i) < 0)
+            return false;
     }
-    posix_spawn_file_actions_addclosefrom_np(actions, end);
+    closefrom(end);
+    return true;
 }
 
-static void attributes_make_fresh(posix_spawnattr_t *attributes)
+IN_CHILD static int child_run(void *context)
 {
-    sigset_t all, none;
+    struct child *child = context;
+    setsid();
+    signals_make_fresh(child->signals);
+    if (child_place_streams(child->fds) && (!child->folder || chdir(child->folder) == 0))
+        execve(child->program, (char *const *)child->argv, (char *const *)child->env);
+    child->failure = errno;
+    return 127;
+}
+
+/* posix_spawn would also map a stack, and make a call for every signal and descriptor: together
+ * 5% of a short step. */
+static pid_t child_start(struct child *child)
+{
+    _Alignas(16) char stack[CHILD_STACK_SIZE];
+    sigset_t all, earlier;
     sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_init(attributes);
-    posix_spawnattr_setsigdefault(attributes, &all);
-    posix_spawnattr_setsigmask(attributes, &none);
-    posix_spawnattr_setflags(attributes,
-                             POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+    sigprocmask(SIG_SETMASK, &all, &earlier);
+    pid_t pid = clone(child_run, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD, child);
+    if (pid < 0)
+        child->failure = errno;
+    else if (child->failure)
+        waitpid(pid, NULL, 0);
+    sigprocmask(SIG_SETMASK, &earlier, NULL);
+    return child->failure ? -1 : pid;
 }
 
 static void spawn_explain(const struct process_options *options, int number, struct error *error)
@@ -108,25 +135,19 @@ pid_t spawn_child(const struct process_options *options, const int fds[PROCESS_S
         return -1;
     char *tag_line = tag ? text_format(PROCESS_TAG_NAME "=%s", tag) : NULL;
     const char **env = env_with_line(options_env(options), tag_line);
-    posix_spawnattr_t attributes;
-    posix_spawn_file_actions_t actions;
-    attributes_make_fresh(&attributes);
-    posix_spawn_file_actions_init(&actions);
-    actions_add_streams(&actions, fds);
-    if (options->folder)
-        posix_spawn_file_actions_addchdir_np(&actions, options->folder);
-
-    pid_t pid;
-    int number = posix_spawn(&pid, program, &actions, &attributes, (char *const *)options->argv,
-                             (char *const *)env);
-    if (number)
-        spawn_explain(options, number, error);
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
+    struct child child = { .program = program,
+                           .folder = options->folder,
+                           .argv = options->argv,
+                           .env = env,
+                           .fds = fds,
+                           .signals = signals_in_use() };
+    pid_t pid = child_start(&child);
+    if (pid < 0)
+        spawn_explain(options, child.failure, error);
     free((void *)env);
     free(tag_line);
     free(program);
-    return number ? -1 : pid;
+    return pid;
 }
 
 bool process_start_detached(const struct process_options *options, struct error *error)

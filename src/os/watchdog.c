@@ -11,6 +11,8 @@
 #include "process_tree.h"
 #include "weir/os/files.h"
 
+#define REAP_REST_MS 10
+
 struct member {
     pid_t pid;
     bool is_proxy;
@@ -36,6 +38,7 @@ struct watchdog {
     pid_t helper; /* 0 once it is reaped. */
     int lifeline;
     bool has_zombies;
+    struct loop_timer *reap_rest;
     VECTOR(struct drain *) drains;
 };
 
@@ -69,9 +72,8 @@ static struct member *roster_find(struct roster *roster, pid_t pid)
     return NULL;
 }
 
-static void watchdog_reap(void *context)
+static void watchdog_reap(struct watchdog *watchdog)
 {
-    struct watchdog *watchdog = context;
     for (;;) {
         siginfo_t child = { 0 };
         waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
@@ -83,6 +85,25 @@ static void watchdog_reap(void *context)
         if (child.si_pid == watchdog->helper)
             watchdog->helper = 0;
     }
+}
+
+static void watchdog_on_child(void *context);
+
+static void watchdog_listen(void *context)
+{
+    struct watchdog *watchdog = context;
+    watchdog->reap_rest = NULL;
+    loop_on_signal(watchdog->loop, SIGCHLD, watchdog_on_child, watchdog);
+    watchdog_reap(watchdog);
+}
+
+/* Most signals are for steps, which their owners reap. So after one we stop listening a moment. */
+static void watchdog_on_child(void *context)
+{
+    struct watchdog *watchdog = context;
+    loop_on_signal(watchdog->loop, SIGCHLD, NULL, NULL);
+    watchdog->reap_rest = loop_after(watchdog->loop, REAP_REST_MS, watchdog_listen, watchdog);
+    watchdog_reap(watchdog);
 }
 
 struct watchdog *watchdog_start(struct loop *loop, const char *family, struct error *error)
@@ -111,7 +132,7 @@ struct watchdog *watchdog_start(struct loop *loop, const char *family, struct er
     }
     watchdog->helper = helper;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    loop_on_signal(loop, SIGCHLD, watchdog_reap, watchdog);
+    watchdog_listen(watchdog);
     return watchdog;
 }
 
@@ -165,8 +186,9 @@ void watchdog_drain(struct watchdog *watchdog, int fd)
 }
 
 /* Adds the sessions of adopted children. Returns whether there are any. */
-static bool watchdog_find_strays(const struct watchdog *watchdog, struct process_tree *tree)
+static bool watchdog_find_strays(struct watchdog *watchdog, struct process_tree *tree)
 {
+    watchdog_reap(watchdog);
     struct buffer children = { 0 };
     file_read("/proc/thread-self/children", MEGABYTE, &children, NULL);
     char *rest = children.bytes;
@@ -177,7 +199,7 @@ static bool watchdog_find_strays(const struct watchdog *watchdog, struct process
     return tree->sessions.count > 0;
 }
 
-bool watchdog_has_strays(const struct watchdog *watchdog)
+bool watchdog_has_strays(struct watchdog *watchdog)
 {
     struct process_tree tree = { 0 };
     bool has_any = watchdog_find_strays(watchdog, &tree);
@@ -201,6 +223,7 @@ void watchdog_stop(struct watchdog *watchdog)
     if (!watchdog)
         return;
     watchdog_end_strays(watchdog);
+    loop_timer_cancel(watchdog->reap_rest);
     loop_on_signal(watchdog->loop, SIGCHLD, NULL, NULL);
     if (watchdog->helper)
         kill(watchdog->helper, SIGKILL);

@@ -20,6 +20,7 @@
 #include "weir/store/requests.h"
 
 #define SYNC_DELAY_MS 10
+#define SYNC_LEEWAY_MS 1
 
 void executor_post(struct executor *executor, struct event event)
 {
@@ -71,13 +72,20 @@ void executor_note(struct executor *executor, struct task_id task, const char *f
     buffer_free(&hidden);
 }
 
-static void executor_sync(void *context)
+static void executor_sync(struct executor *executor)
 {
-    struct executor *executor = context;
     struct error error = { 0 };
+    loop_timer_cancel(executor->sync_timer);
     executor->sync_timer = NULL;
     if (!store_sync(executor->store, &error))
         executor_abandon(executor, &error);
+}
+
+static void executor_on_sync_due(void *context)
+{
+    struct executor *executor = context;
+    executor->sync_timer = NULL;
+    executor_sync(executor);
 }
 
 static void executor_commit(struct executor *executor)
@@ -86,10 +94,11 @@ static void executor_commit(struct executor *executor)
     if (!store_commit(executor->store, &error))
         executor_abandon(executor, &error);
     if (executor->must_sync) {
-        loop_timer_cancel(executor->sync_timer);
         executor_sync(executor);
     } else if (!executor->sync_timer) {
-        executor->sync_timer = loop_after(executor->loop, SYNC_DELAY_MS, executor_sync, executor);
+        executor->sync_due_ms = clock_steady_ms() + SYNC_DELAY_MS;
+        executor->sync_timer =
+            loop_after(executor->loop, SYNC_DELAY_MS, executor_on_sync_due, executor);
     }
     executor->must_sync = false;
 }
@@ -291,6 +300,9 @@ static void executor_act(struct executor *executor)
     announcements_start(executor);
     sched_output_clear(&executor->output);
     executor->stored_count = 0;
+    /* A sync that is nearly due costs least now, while the steps just started are running. */
+    if (executor->sync_timer && clock_steady_ms() >= executor->sync_due_ms - SYNC_LEEWAY_MS)
+        executor_sync(executor);
 }
 
 static void executor_on_wake(void *context, unsigned events UNUSED)

@@ -28,6 +28,7 @@ struct executor {
     struct sched_output output;
     size_t stored_count; /* Of output's records. */
     struct loop_watch *wake_watch;
+    int64_t sync_due_ms;
     struct loop_timer *sync_timer;
     bool is_woken, may_have_prompts, must_sync, has_reported;
     bool is_winding_up;   /* It found the run on its way to its end. */

@@ -4,8 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -40,7 +40,7 @@ struct plan {
 };
 
 static struct plan *plan;
-static const char *home;
+static const char *home, *last_program = "";
 static pid_t watchdog;
 static bool is_executor;
 
@@ -219,13 +219,19 @@ int flock(int fd, int how)
     return result;
 }
 
-int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                const posix_spawnattr_t *attributes, char *const argv[], char *const env[])
+/* weir starts every program with clone, in a child that shares our memory until it calls this. */
+int execve(const char *path, char *const argv[], char *const env[])
 {
-    may_die("spawn", path);
-    int result = REAL(posix_spawn)(pid, path, actions, attributes, argv, env);
-    may_die("spawned", path);
-    return result;
+    last_program = path;
+    return (int)syscall(SYS_execve, path, argv, env);
+}
+
+int clone(int (*run)(void *), void *stack, int flags, void *context, ...)
+{
+    may_die("spawn", "");
+    int pid = REAL(clone)(run, stack, flags, context);
+    may_die("spawned", last_program);
+    return pid;
 }
 
 /* Only an executor ignores SIGXFSZ, and the first child that it forks is its watchdog. */

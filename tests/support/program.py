@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -123,7 +124,9 @@ class Weir:
         return pids
 
     def sanitizer_reports(self):
-        return "".join(path.read_text() for path in self.root.glob("sanitizer.*"))
+        reports = "".join(path.read_text() for path in self.root.glob("sanitizer.*"))
+        # Said of a process that a test kills while its leaks are being checked.
+        return re.sub(r"==\d+==Unable to get registers from thread \d+\.\n", "", reports)
 
     def close(self):
         """Asks what is left to end, so that it can end its steps and check for leaks."""

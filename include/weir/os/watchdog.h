@@ -11,7 +11,7 @@ struct watchdog;
  * their environment. It forks, so start it while the process is small. */
 struct watchdog *watchdog_start(struct loop *loop, const char *family, struct error *error);
 /* Whether finished processes have left anything running, and ending that, which blocks. */
-bool watchdog_has_strays(const struct watchdog *watchdog);
+bool watchdog_has_strays(struct watchdog *watchdog);
 void watchdog_end_strays(struct watchdog *watchdog);
 /* Takes NULL. Every process must be over or destroyed. */
 void watchdog_stop(struct watchdog *watchdog);
