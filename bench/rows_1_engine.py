@@ -118,7 +118,7 @@ def shell_contenders(bench: Bench, scripts: list[str], in_order: bool) -> dict[s
             "go-task": [peer_program("task", "PEERS_BIN"), "--concurrency", "2"]}
 
 
-def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 5) -> list[Cost]:
+def numbered_steps(bench: Bench, total: int, in_order: bool, rounds: int = 9) -> list[Cost]:
     """The costs of weir, ninja and go-task."""
     def contender(command: list[str]) -> Callable[[], Cost]:
         def run() -> Cost:
@@ -157,7 +157,7 @@ def bench_large_output(bench: Bench) -> Iterator[Row]:
         shutil.rmtree(bench.home, ignore_errors=True)
         return cost
 
-    weir, ninja = side_by_side(lambda: run("weir"), lambda: run("ninja"))
+    weir, ninja = side_by_side(lambda: run("weir"), lambda: run("ninja"), rounds=11)
     yield race("200 MB of output from one step", weir, "ninja", ninja, 2, most_mb=20)
 
 

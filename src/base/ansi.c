@@ -102,17 +102,21 @@ static size_t skip_range(const char *bytes, size_t size, size_t at, char low, ch
     return at;
 }
 
-/* Logs are mostly plain ASCII, so it goes eight bytes at a time: a byte's top bit ends up set if it
- * is below the space or above the tilde. */
-static size_t skip_printable(const char *bytes, size_t size, size_t at)
+/* Passes over printable ASCII, and the byte also. Logs are mostly that, so it goes by blocks. */
+static size_t skip_printable(const char *bytes, size_t size, size_t at, signed char also)
 {
-    const uint64_t ones = UINT64_MAX / 255;
-    for (uint64_t word; size - at >= sizeof word; at += sizeof word) {
-        memcpy(&word, bytes + at, sizeof word);
-        if ((word | (word - ones * ' ') | (word + ones)) & ones * 0x80)
+    typedef signed char block __attribute__((vector_size(16)));
+    for (block next; size - at >= sizeof next; at += sizeof next) {
+        uint64_t halves[2];
+        memcpy(&next, bytes + at, sizeof next);
+        block is_plain = ((next >= ' ') & (next <= '~')) | (next == also);
+        memcpy(halves, &is_plain, sizeof halves);
+        if ((halves[0] & halves[1]) != UINT64_MAX)
             break;
     }
-    return skip_range(bytes, size, at, ' ', '~');
+    while (at < size && ((bytes[at] >= ' ' && bytes[at] <= '~') || bytes[at] == also))
+        at++;
+    return at;
 }
 
 /* Returns the size of the escape sequence at bytes, and applies it if it sets the style. */
@@ -193,7 +197,7 @@ static void line_parse(struct ansi_line *line, const char *bytes, size_t size, b
     buffer_truncate(&line->text, 0);
     line->spans.count = 0;
     for (size_t at = 0; at < size;) {
-        size_t plain = skip_printable(bytes, size, at) - at;
+        size_t plain = skip_printable(bytes, size, at, ' ') - at;
         if (plain) {
             buffer_add(parser_extend(&parser, plain, plain), bytes + at, plain);
             at += plain;
@@ -216,6 +220,14 @@ static void line_parse(struct ansi_line *line, const char *bytes, size_t size, b
 void ansi_line_parse(struct ansi_line *line, const char *bytes, size_t size)
 {
     line_parse(line, bytes, size, false);
+}
+
+size_t ansi_plain_lines_size(const struct ansi_line *before, const char *bytes, size_t size)
+{
+    if (!style_equal(&before->style, &(struct ansi_style){ 0 }))
+        return 0;
+    const char *newline = memrchr(bytes, '\n', skip_printable(bytes, size, 0, '\n'));
+    return newline ? (size_t)(newline + 1 - bytes) : 0;
 }
 
 /* base is 30 for the text and 40 for what is behind it. */

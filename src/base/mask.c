@@ -351,6 +351,11 @@ size_t mask_unfinished_size(const char *bytes, size_t size)
     return 0;
 }
 
+bool mask_may_have_marker(const char *bytes, size_t size)
+{
+    return memchr(bytes, LEAD[0], size) != NULL;
+}
+
 /* Without a mask, it shows. */
 struct rewrite {
     const struct mask *mask;

@@ -224,6 +224,18 @@ static void printer_show_growth(struct log_printer *printer, bool whole_lines)
     printer->growing.count = kept;
 }
 
+/* Nearly all of a flood goes this way: lines that get the same prefix as the one just printed. */
+static void printer_add_plain_lines(struct log_printer *printer)
+{
+    size_t size;
+    const char *lines = log_read_plain_lines(printer->log, &printer->place, &printer->line, &size);
+    for (const char *end = lines + size, *next; lines < end; lines = next) {
+        next = (const char *)memchr(lines, '\n', (size_t)(end - lines)) + 1;
+        printer_add_prefix(printer, &printer->line);
+        buffer_add(&printer->out->text, lines, (size_t)(next - lines));
+    }
+}
+
 static void printer_skip_flood(struct log_printer *printer)
 {
     uint64_t from = printer->place.frame;
@@ -246,6 +258,8 @@ bool log_printer_print(struct log_printer *printer, bool whole_lines)
         struct growing_line growing = { .place = printer->line.place };
         if (printer_show(printer, &growing, whole_lines))
             VECTOR_PUSH(&printer->growing, growing);
+        else if (!printer->selection.as_json && !printer->is_mid_line)
+            printer_add_plain_lines(printer);
         if (printer->out->text.size >= FLUSH_SIZE)
             printer_flush(printer->out);
     }

@@ -38,8 +38,11 @@ static bool outcome_print_output(const struct run_view *view, struct error *erro
 {
     enum { LARGEST_ON_TERMINAL = 64 * 1024 };
     struct printer out = printer_for(stdout);
-    if (!out.is_terminal)
+    if (!out.is_terminal) {
+        /* stdio would cut each large write in two. */
+        setvbuf(stdout, NULL, _IONBF, 0);
         return output_read(view->output, write_to_stdout, NULL, error) || !error->code;
+    }
     struct buffer start = { 0 };
     bool ok = output_excerpt(view->output, LARGEST_ON_TERMINAL, &start, error);
     ansi_filter(&out.text, start.bytes, start.size, out.has_color);

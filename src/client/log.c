@@ -91,6 +91,13 @@ static size_t size_of_whole_characters(const char *bytes, size_t size)
     return size;
 }
 
+static struct log_place frame_place(const struct log_frame *frame, size_t byte)
+{
+    if (byte < frame->size)
+        return (struct log_place){ frame->offset, (uint32_t)byte };
+    return (struct log_place){ .frame = frame->end };
+}
+
 /* Reads the line that starts in the frame at start, and returns the place after it. */
 static struct log_place log_take_line(struct run_log *log, const struct log_frame *frame,
                                       const char *bytes, uint32_t start, struct log_line *line)
@@ -114,9 +121,7 @@ static struct log_place log_take_line(struct run_log *log, const struct log_fram
                         line->is_complete ? raw->size
                                           : size_of_whole_characters(raw->bytes, raw->size));
     }
-    if (end + 1 < frame->size)
-        return (struct log_place){ frame->offset, end + 1 };
-    return (struct log_place){ .frame = frame->end };
+    return frame_place(frame, end + 1);
 }
 
 enum log_read log_read_next(struct run_log *log, struct log_place *place, struct log_line *line)
@@ -142,6 +147,22 @@ enum log_read log_read_next(struct run_log *log, struct log_place *place, struct
             return LOG_BUSY;
     }
     return LOG_END;
+}
+
+const char *log_read_plain_lines(struct run_log *log, struct log_place *place,
+                                 const struct log_line *line, size_t *size)
+{
+    struct log_frame frame;
+    *size = 0;
+    const char *bytes = place->byte && log_reader_next(log->reader, place->frame, &frame)
+                            ? log_reader_bytes(log->reader, &frame)
+                            : NULL;
+    if (!bytes)
+        return "";
+    bytes += place->byte;
+    *size = ansi_plain_lines_size(&line->content, bytes, frame.size - place->byte);
+    log->after_last = *place = frame_place(&frame, place->byte + *size);
+    return bytes;
 }
 
 /* The frame that holds the byte before the place, and how much of it lies before the place. */

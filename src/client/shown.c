@@ -77,6 +77,8 @@ static bool reader_take_chunk(void *context, const char *bytes, size_t size)
 {
     struct output_reader *reader = context;
     struct buffer *held = &reader->held;
+    if (!held->size && !mask_may_have_marker(bytes, size))
+        return reader->take(reader->context, bytes, size);
     buffer_add(held, bytes, size);
     return reader_pass_on(reader, held->size - mask_unfinished_size(held->bytes, held->size));
 }

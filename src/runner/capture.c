@@ -7,6 +7,7 @@
 #include "weir/os/files.h"
 
 #define MOST_IN_MEMORY ((size_t)256 * 1024)
+#define BLOCK_SIZE ((size_t)32 * 1024)
 #define WRITE_OUT_SIZE (16 * MEGABYTE)
 
 /* Half an output is of no use, and may be what fills the disk. */
@@ -31,10 +32,17 @@ static void capture_write(struct capture *capture, const char *bytes, size_t siz
     capture_give_up(capture);
 }
 
+/* Whole, aligned blocks cost the file system less than the pieces that a pipe gives. */
 static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
 {
+    struct buffer *unwritten = &capture->unwritten;
     const char *cut = mask_stream_add(&capture->cut, bytes, &size);
-    capture_write(capture, cut, size);
+    buffer_add(unwritten, cut, size);
+    size = unwritten->size - unwritten->size % BLOCK_SIZE;
+    if (!size)
+        return;
+    capture_write(capture, unwritten->bytes, size);
+    buffer_splice(unwritten, 0, size, "", 0);
 }
 
 void capture_add(struct capture *capture, const char *bytes, size_t size)
@@ -61,7 +69,8 @@ static struct payload *capture_close_file(struct capture *capture)
 {
     size_t size;
     const char *rest = mask_stream_flush(&capture->cut, &size);
-    capture_write(capture, rest, size);
+    buffer_add(&capture->unwritten, rest, size);
+    capture_write(capture, capture->unwritten.bytes, capture->unwritten.size);
     if (capture->error.code)
         return NULL;
     close(capture->fd);
@@ -87,5 +96,6 @@ void capture_finish(struct capture *capture, struct task_result *result)
     payload_release(body);
     mask_stream_free(&capture->cut);
     buffer_free(&capture->memory);
+    buffer_free(&capture->unwritten);
     free(capture->path);
 }

@@ -9,7 +9,8 @@ struct capture {
     struct executor *executor;
     struct buffer memory;
     struct mask_stream cut;
-    char *path; /* NULL until it spills. */
+    struct buffer unwritten; /* Cut, and less than a block. */
+    char *path;              /* NULL until it spills. */
     int fd;
     uint64_t file_size;
     struct error error; /* Once filled, the rest is dropped. */

@@ -42,6 +42,8 @@ struct ansi_line {
 
 /* Replaces the line's content with the bytes of one line; newlines among them are dropped. */
 void ansi_line_parse(struct ansi_line *line, const char *bytes, size_t size);
+/* The size of the whole lines at bytes that, following that line, the filter leaves as they are. */
+size_t ansi_plain_lines_size(const struct ansi_line *before, const char *bytes, size_t size);
 /* Appends the text from that byte on; with color, its styles too, ending plain. */
 void ansi_line_write(struct buffer *out, const struct ansi_line *line, size_t from, bool color);
 void ansi_line_free(struct ansi_line *line);

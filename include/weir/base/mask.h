@@ -62,3 +62,5 @@ void mask_show(struct buffer *out, const char *bytes, size_t size);
 struct json *mask_show_json(const struct json *value);
 /* How many bytes at the end may be an unfinished marker, for those who show a file in pieces. */
 size_t mask_unfinished_size(const char *bytes, size_t size);
+/* A quick look: false means that no marker starts among the bytes. */
+bool mask_may_have_marker(const char *bytes, size_t size);

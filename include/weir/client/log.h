@@ -43,7 +43,11 @@ struct log_place run_log_refresh(struct run_log *log);
 enum log_read log_read_next(struct run_log *log, struct log_place *place, struct log_line *line);
 enum log_read log_read_previous(struct run_log *log, struct log_place *place,
                                 struct log_line *line);
-/* As those, for the nearest line that holds text. Case counts only if text has a capital. */
+/* After log_read_next: moves *place over whole lines that were written together with line and need
+ * no filtering, and returns them. *size may be 0. Valid until the next read. */
+const char *log_read_plain_lines(struct run_log *log, struct log_place *place,
+                                 const struct log_line *line, size_t *size);
+/* Reads on, or back, to the nearest line that holds text. Case counts if text has a capital. */
 enum log_read log_search(struct run_log *log, struct log_place *place, const char *text,
                          bool backwards, struct log_line *line);
 
