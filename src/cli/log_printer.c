@@ -42,7 +42,7 @@ static bool printer_accepts(void *context, struct task_id task)
 static void printer_go_to_last_lines(struct log_printer *printer, int64_t count, uint64_t reach)
 {
     struct log_place place = printer->end;
-    while (count > 0 && printer->end.frame - place.frame < reach) {
+    while (count > 0 && printer->end.distance - place.distance < reach) {
         enum log_read outcome = log_read_previous(printer->log, &place, &printer->line);
         count = outcome == LOG_END ? 0 : count - (outcome == LOG_LINE);
     }
@@ -238,20 +238,21 @@ static void printer_add_plain_lines(struct log_printer *printer)
 
 static void printer_skip_flood(struct log_printer *printer)
 {
-    uint64_t from = printer->place.frame;
+    uint64_t from = printer->place.distance;
     printer_go_to_last_lines(printer, FLOOD_TAIL_LINES, FLUSH_SIZE);
     log_printer_end_line(printer);
     print(printer->out, INK_DIM, "%s %.1f MB not shown; see `weir logs %s`\n",
           glyph_text(printer->out->glyphs, GLYPH_ELLIPSIS),
-          (double)(printer->place.frame - from) / MEGABYTE, printer->view->header.id.text);
+          (double)(printer->place.distance - from) / MEGABYTE, printer->view->header.id.text);
 }
 
 bool log_printer_print(struct log_printer *printer, bool whole_lines)
 {
     printer_show_growth(printer, whole_lines);
-    if (printer->selection.may_skip && printer->end.frame - printer->place.frame > FLOOD_SIZE)
+    if (printer->selection.may_skip && printer->end.distance - printer->place.distance > FLOOD_SIZE)
         printer_skip_flood(printer);
-    for (uint64_t first = printer->place.frame; printer->place.frame - first < PRINT_BUDGET;) {
+    for (uint64_t first = printer->place.distance;
+         printer->place.distance - first < PRINT_BUDGET;) {
         enum log_read outcome = log_read_next(printer->log, &printer->place, &printer->line);
         if (outcome != LOG_LINE)
             return outcome == LOG_BUSY;

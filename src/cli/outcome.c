@@ -1,11 +1,14 @@
 #include "outcome.h"
 
+#include <unistd.h>
+
 #include "ask.h"
 #include "describe.h"
 #include "follow.h"
 #include "weir/client/config.h"
 #include "weir/client/details.h"
 #include "weir/client/report.h"
+#include "weir/os/files.h"
 
 static int status_exit_code(enum run_status status)
 {
@@ -28,8 +31,14 @@ int outcome_print_json(const struct invocation *invocation, const struct run_vie
     return EXIT_OK;
 }
 
-static bool write_to_stdout(void *context UNUSED, const char *bytes, size_t size)
+/* context counts down the bytes that are left. */
+static bool write_to_stdout(void *context, const char *bytes, size_t size)
 {
+    const uint64_t step = 16 * MEGABYTE;
+    uint64_t *left = context;
+    if (*left >= step && *left % step < size)
+        fd_reserve(STDOUT_FILENO, step);
+    *left -= MIN_OF(size, *left);
     return fwrite(bytes, 1, size, stdout) == size;
 }
 
@@ -41,7 +50,8 @@ static bool outcome_print_output(const struct run_view *view, struct error *erro
     if (!out.is_terminal) {
         /* stdio would cut each large write in two. */
         setvbuf(stdout, NULL, _IONBF, 0);
-        return output_read(view->output, write_to_stdout, NULL, error) || !error->code;
+        uint64_t left = view->output ? payload_size(view->output) : 0;
+        return output_read(view->output, write_to_stdout, &left, error) || !error->code;
     }
     struct buffer start = { 0 };
     bool ok = output_excerpt(view->output, LARGEST_ON_TERMINAL, &start, error);

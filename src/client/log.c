@@ -41,9 +41,18 @@ void run_log_filter(struct run_log *log, bool (*accept)(void *context, struct ta
     log->context = context;
 }
 
+static struct log_place frame_place(const struct log_frame *frame, size_t byte)
+{
+    if (byte < frame->size)
+        return (struct log_place){ frame->offset, (uint32_t)byte, frame->distance };
+    return (struct log_place){ frame->end, 0, frame->end_distance };
+}
+
 struct log_place run_log_refresh(struct run_log *log)
 {
-    return (struct log_place){ .frame = log_reader_refresh(log->reader) };
+    struct log_frame last = { 0 };
+    log_reader_previous(log->reader, log_reader_refresh(log->reader), &last);
+    return frame_place(&last, last.size);
 }
 
 /* NULL for a frame that the filter leaves out. */
@@ -91,20 +100,13 @@ static size_t size_of_whole_characters(const char *bytes, size_t size)
     return size;
 }
 
-static struct log_place frame_place(const struct log_frame *frame, size_t byte)
-{
-    if (byte < frame->size)
-        return (struct log_place){ frame->offset, (uint32_t)byte };
-    return (struct log_place){ .frame = frame->end };
-}
-
 /* Reads the line that starts in the frame at start, and returns the place after it. */
 static struct log_place log_take_line(struct run_log *log, const struct log_frame *frame,
                                       const char *bytes, uint32_t start, struct log_line *line)
 {
     const char *newline = memchr(bytes + start, '\n', frame->size - start);
     uint32_t end = newline ? (uint32_t)(newline - bytes) : frame->size;
-    line->place = (struct log_place){ frame->offset, start };
+    line->place = frame_place(frame, start);
     line->time_ms = frame->time_ms;
     line->task = frame->task;
     line->stream = frame->stream;
@@ -128,7 +130,7 @@ enum log_read log_read_next(struct run_log *log, struct log_place *place, struct
 {
     bool follows_last = log_place_compare(*place, log->after_last) == 0;
     struct log_frame frame;
-    for (uint64_t first = place->frame; log_reader_next(log->reader, place->frame, &frame);) {
+    for (uint64_t first = place->distance; log_reader_next(log->reader, place->frame, &frame);) {
         const char *bytes = log_frame_bytes(log, &frame);
         uint32_t start = frame.offset == place->frame ? place->byte : 0;
         if (bytes && !start && frame.continues) {
@@ -142,8 +144,8 @@ enum log_read log_read_next(struct run_log *log, struct log_place *place, struct
             log->after_last = *place = log_take_line(log, &frame, bytes, start, line);
             return LOG_LINE;
         }
-        *place = (struct log_place){ .frame = frame.end };
-        if (frame.end - first > READ_BUDGET)
+        *place = frame_place(&frame, frame.size);
+        if (place->distance - first > READ_BUDGET)
             return LOG_BUSY;
     }
     return LOG_END;
@@ -180,16 +182,16 @@ enum log_read log_read_previous(struct run_log *log, struct log_place *place, st
 {
     struct log_frame frame;
     uint32_t size;
-    for (uint64_t first = place->frame; log_frame_before(log, *place, &frame, &size);) {
+    for (uint64_t first = place->distance; log_frame_before(log, *place, &frame, &size);) {
         const char *bytes = log_frame_bytes(log, &frame);
         const char *newline = bytes ? memrchr(bytes, '\n', size - 1) : NULL;
-        *place = (struct log_place){ frame.offset, newline ? (uint32_t)(newline + 1 - bytes) : 0 };
+        *place = frame_place(&frame, newline ? (size_t)(newline + 1 - bytes) : 0);
         if (bytes && (newline || !frame.continues)) {
             line->content.style = (struct ansi_style){ 0 };
             log_take_line(log, &frame, bytes, place->byte, line);
             return LOG_LINE;
         }
-        if (frame.offset + READ_BUDGET < first)
+        if (place->distance + READ_BUDGET < first)
             return LOG_BUSY;
     }
     return LOG_END;
@@ -201,14 +203,14 @@ enum log_read log_search(struct run_log *log, struct log_place *place, const cha
     char *lowercase = text_lowercase(text);
     bool ignores_case = text_equal(lowercase, text);
     free(lowercase);
-    for (uint64_t first = place->frame;;) {
+    for (uint64_t first = place->distance;;) {
         enum log_read outcome =
             backwards ? log_read_previous(log, place, line) : log_read_next(log, place, line);
         const char *content = buffer_text(&line->content.text);
         if (outcome != LOG_LINE ||
             (ignores_case ? strcasestr(content, text) : strstr(content, text)))
             return outcome;
-        if (MAX_OF(first, place->frame) - MIN_OF(first, place->frame) > READ_BUDGET / 8)
+        if (MAX_OF(first, place->distance) - MIN_OF(first, place->distance) > READ_BUDGET / 8)
             return LOG_BUSY;
     }
 }

@@ -19,9 +19,14 @@ int64_t clock_wall_ms(void)
     return clock_wall_us() / 1000;
 }
 
+int64_t clock_steady_us(void)
+{
+    return clock_read_us(CLOCK_MONOTONIC);
+}
+
 int64_t clock_steady_ms(void)
 {
-    return clock_read_us(CLOCK_MONOTONIC) / 1000;
+    return clock_steady_us() / 1000;
 }
 
 void random_fill(void *bytes, size_t size)

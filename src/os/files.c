@@ -11,7 +11,7 @@
 
 #include "weir/os/clock.h"
 
-enum { CHUNK_SIZE = 64 * 1024 };
+enum { CHUNK_SIZE = 256 * 1024 };
 
 /* Closes fd and keeps errno, so that an earlier failure can still be reported. */
 static bool close_after(int fd, bool succeeded)
@@ -80,6 +80,13 @@ bool file_write(const char *path, const void *bytes, size_t size, mode_t mode, s
 void fd_begin_sync(int fd)
 {
     sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void fd_reserve(int fd, size_t size)
+{
+    struct stat facts;
+    if (fstat(fd, &facts) == 0 && S_ISREG(facts.st_mode))
+        fallocate(fd, FALLOC_FL_KEEP_SIZE, facts.st_size, (off_t)size);
 }
 
 bool path_sync(const char *path)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <unistd.h>
@@ -20,7 +19,7 @@ struct loop_watch {
 };
 
 struct loop_timer {
-    int64_t due_ms;
+    int64_t due_us;
     void (*fire)(void *context);
     void *context;
 };
@@ -89,14 +88,14 @@ static void prepare_watches(struct loop *loop)
     loop->watches.count = loop->polled.count;
 }
 
-/* Returns the wait, shortened to the first timer. */
-static int prepare_timers(struct loop *loop, int timeout_ms)
+/* Returns the wait, shortened to the first timer; below 0, it has no end. */
+static int64_t prepare_timers(struct loop *loop, int64_t timeout_us)
 {
     size_t kept = 0;
-    int64_t first_ms = INT64_MAX;
+    int64_t first_us = INT64_MAX;
     VECTOR_EACH (slot, &loop->timers) {
         if ((*slot)->fire) {
-            first_ms = MIN_OF(first_ms, (*slot)->due_ms);
+            first_us = MIN_OF(first_us, (*slot)->due_us);
             loop->timers.items[kept++] = *slot;
         } else {
             free(*slot);
@@ -104,9 +103,9 @@ static int prepare_timers(struct loop *loop, int timeout_ms)
     }
     loop->timers.count = kept;
     if (!kept)
-        return timeout_ms;
-    int64_t wait_ms = first_ms - clock_steady_ms();
-    return (int)CLAMP(wait_ms, 0, timeout_ms < 0 ? INT_MAX : timeout_ms);
+        return timeout_us;
+    int64_t wait_us = first_us - clock_steady_us();
+    return CLAMP(wait_us, 0, timeout_us < 0 ? INT64_MAX : timeout_us);
 }
 
 static void run_watches(struct loop *loop)
@@ -122,10 +121,10 @@ static void run_watches(struct loop *loop)
 
 static void run_timers(struct loop *loop, size_t count)
 {
-    int64_t now_ms = count ? clock_steady_ms() : 0;
+    int64_t now_us = count ? clock_steady_us() : 0;
     for (size_t i = 0; i < count; i++) {
         struct loop_timer timer = *loop->timers.items[i];
-        if (timer.fire && timer.due_ms <= now_ms) {
+        if (timer.fire && timer.due_us <= now_us) {
             loop->timers.items[i]->fire = NULL;
             timer.fire(timer.context);
         }
@@ -135,9 +134,10 @@ static void run_timers(struct loop *loop, size_t count)
 void loop_turn(struct loop *loop, int timeout_ms)
 {
     prepare_watches(loop);
-    timeout_ms = prepare_timers(loop, timeout_ms);
+    int64_t wait_us = prepare_timers(loop, (int64_t)timeout_ms * 1000);
+    struct timespec wait = { wait_us / 1000000, wait_us % 1000000 * 1000 };
     size_t timer_count = loop->timers.count;
-    int ready = poll(loop->polled.items, loop->polled.count, timeout_ms);
+    int ready = ppoll(loop->polled.items, loop->polled.count, wait_us < 0 ? NULL : &wait, NULL);
     /* The signal that ended the wait is in its pipe by now. */
     if (ready < 0 && errno == EINTR)
         ready = poll(loop->polled.items, loop->polled.count, 0);
@@ -169,8 +169,15 @@ void loop_unwatch(struct loop_watch *watch)
 struct loop_timer *loop_after(struct loop *loop, int64_t delay_ms, void (*fire)(void *context),
                               void *context)
 {
+    const int64_t forever_ms = INT64_MAX / 2000;
+    return loop_after_us(loop, CLAMP(delay_ms, 0, forever_ms) * 1000, fire, context);
+}
+
+struct loop_timer *loop_after_us(struct loop *loop, int64_t delay_us, void (*fire)(void *context),
+                                 void *context)
+{
     struct loop_timer *timer = NEW(struct loop_timer);
-    *timer = (struct loop_timer){ clock_steady_ms() + delay_ms, fire, context };
+    *timer = (struct loop_timer){ clock_steady_us() + delay_us, fire, context };
     VECTOR_PUSH(&loop->timers, timer);
     return timer;
 }

@@ -15,8 +15,10 @@
 #include "weir/os/clock.h"
 #include "weir/os/signals.h"
 
-#define CHUNK_SIZE 65536
+#define CHUNK_SIZE (256 * 1024)
+#define USUAL_PIPE_SIZE 65536
 #define FLOOD_PIPE_SIZE (1024 * 1024)
+#define FLOOD_REST_US 400
 /* How long a background child may keep the pipes open after the exit. */
 #define DRAIN_MS 100
 #define POLL_MS 10
@@ -27,6 +29,8 @@ struct pipe_end {
     struct loop_watch *watch;
     struct buffer queue;
     size_t queue_offset;
+    uint64_t read_size;
+    struct loop_timer *rest; /* While a flood gathers. */
     bool is_input, closes_when_empty, is_enlarged;
 };
 
@@ -48,10 +52,12 @@ struct process {
 static void end_close(struct pipe_end *end)
 {
     loop_unwatch(end->watch);
+    loop_timer_cancel(end->rest);
     if (end->fd >= 0)
         close(end->fd);
     buffer_free(&end->queue);
     end->watch = NULL;
+    end->rest = NULL;
     end->fd = -1;
     end->queue_offset = 0;
 }
@@ -105,15 +111,15 @@ static bool end_read(struct pipe_end *end)
             end_close(end);
         if (size <= 0)
             break;
+        if (size >= USUAL_PIPE_SIZE && !end->is_enlarged)
+            end->is_enlarged = fcntl(end->fd, F_SETPIPE_SZ, FLOOD_PIPE_SIZE) >= 0;
+        end->read_size += (size_t)size;
         process->is_in_callback = true;
         process->options.on_output(process->options.context, end->stream, bytes, (size_t)size);
         if (!process_survived_callback(process))
             return false;
         if (size < CHUNK_SIZE)
             break;
-        if (!end->is_enlarged)
-            fcntl(end->fd, F_SETPIPE_SZ, FLOOD_PIPE_SIZE);
-        end->is_enlarged = true;
     }
     return true;
 }
@@ -196,11 +202,34 @@ static void process_on_exit(void *context, unsigned events UNUSED)
     process_settle(process);
 }
 
-static void end_on_readable(void *context, unsigned events UNUSED)
+static void end_on_rested(void *context)
 {
     struct pipe_end *end = context;
-    if (end_read(end))
-        process_settle(end->process);
+    end->rest = NULL;
+    loop_watch_change(end->watch, LOOP_READ);
+}
+
+/* Woken for every write, we would slow the writer and store its output in small pieces. */
+static void end_let_flood_gather(struct pipe_end *end)
+{
+    struct process *process = end->process;
+    if (!process->options.gathers_floods || end->stream != STDOUT_FILENO || !end->is_enlarged ||
+        end->fd < 0)
+        return;
+    loop_watch_change(end->watch, 0);
+    end->rest = loop_after_us(process->loop, FLOOD_REST_US, end_on_rested, end);
+}
+
+static void end_on_readable(void *context, unsigned events UNUSED)
+{
+    struct pipe_end *end = context, *output = &end->process->ends[STDOUT_FILENO];
+    uint64_t earlier_size = end->read_size;
+    /* What has gathered on stdout was written first. */
+    if ((output->rest && !end_read(output)) || !end_read(end))
+        return;
+    if (end->read_size - earlier_size < FLOOD_PIPE_SIZE * 3 / 4)
+        end_let_flood_gather(end);
+    process_settle(end->process);
 }
 
 static void end_on_writable(void *context, unsigned events UNUSED)

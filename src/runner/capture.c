@@ -1,5 +1,6 @@
 #include "capture.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "secrets.h"
@@ -7,42 +8,43 @@
 #include "weir/os/files.h"
 
 #define MOST_IN_MEMORY ((size_t)256 * 1024)
-#define BLOCK_SIZE ((size_t)32 * 1024)
 #define WRITE_OUT_SIZE (16 * MEGABYTE)
 
-/* Half an output is of no use, and may be what fills the disk. */
+/* Part of an output is of no use, and may be what fills the disk. The log holds on to the file, so
+ * room is won by cutting it. */
 static void capture_give_up(struct capture *capture)
 {
     if (capture->path)
         unlink(capture->path);
-    if (capture->fd >= 0)
+    if (capture->fd >= 0) {
+        bool fills_disk = capture->error.code == ERROR_DISK && capture->file_size > WRITE_OUT_SIZE;
+        int trimmed UNUSED = ftruncate(
+            capture->fd, (off_t)(fills_disk ? capture->file_size / 2 : capture->file_size));
         close(capture->fd);
+    }
     capture->fd = -1;
     executor_check_disk(capture->executor, &capture->error);
 }
 
 static void capture_write(struct capture *capture, const char *bytes, size_t size)
 {
-    if (capture->file_size % WRITE_OUT_SIZE + size >= WRITE_OUT_SIZE)
+    if (capture->file_size % WRITE_OUT_SIZE + size >= WRITE_OUT_SIZE) {
         fd_begin_sync(capture->fd);
-    capture->file_size += size;
-    if (fd_write_all(capture->fd, bytes, size))
+        fd_reserve(capture->fd, WRITE_OUT_SIZE + size);
+    }
+    if (fd_write_all(capture->fd, bytes, size)) {
+        capture->file_size += size;
         return;
+    }
     error_from_errno(&capture->error, "cannot store the output in %s", capture->path);
     capture_give_up(capture);
 }
 
-/* Whole, aligned blocks cost the file system less than the pieces that a pipe gives. */
 static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
 {
-    struct buffer *unwritten = &capture->unwritten;
     const char *cut = mask_stream_add(&capture->cut, bytes, &size);
-    buffer_add(unwritten, cut, size);
-    size = unwritten->size - unwritten->size % BLOCK_SIZE;
-    if (!size)
-        return;
-    capture_write(capture, unwritten->bytes, size);
-    buffer_splice(unwritten, 0, size, "", 0);
+    capture_write(capture, cut, size);
+    capture->last = (struct written){ cut, capture->error.code ? 0 : size };
 }
 
 void capture_add(struct capture *capture, const char *bytes, size_t size)
@@ -62,17 +64,25 @@ void capture_add(struct capture *capture, const char *bytes, size_t size)
         capture_write_cut(capture, capture->memory.bytes, capture->memory.size);
     else
         capture_give_up(capture);
+    capture->last.size = 0;
     buffer_free(&capture->memory);
+}
+
+bool capture_ends_with(const struct capture *capture, const char *bytes, size_t size)
+{
+    return size && size == capture->last.size &&
+           (bytes == capture->last.bytes || memcmp(bytes, capture->last.bytes, size) == 0);
 }
 
 static struct payload *capture_close_file(struct capture *capture)
 {
     size_t size;
     const char *rest = mask_stream_flush(&capture->cut, &size);
-    buffer_add(&capture->unwritten, rest, size);
-    capture_write(capture, capture->unwritten.bytes, capture->unwritten.size);
+    capture_write(capture, rest, size);
     if (capture->error.code)
         return NULL;
+    /* Gives back the room that was reserved. */
+    int trimmed UNUSED = ftruncate(capture->fd, (off_t)capture->file_size);
     close(capture->fd);
     struct payload *stored = payload_from_file(capture->path, capture->file_size);
     struct payload *clear = capture->cut.has_changed ? payload_restored(capture->cut.mask, stored)
@@ -96,6 +106,5 @@ void capture_finish(struct capture *capture, struct task_result *result)
     payload_release(body);
     mask_stream_free(&capture->cut);
     buffer_free(&capture->memory);
-    buffer_free(&capture->unwritten);
     free(capture->path);
 }

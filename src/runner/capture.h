@@ -4,18 +4,25 @@
 
 #include "executor.h"
 
+struct written {
+    const char *bytes;
+    size_t size;
+};
+
 /* Start with { .executor = executor }. */
 struct capture {
     struct executor *executor;
     struct buffer memory;
     struct mask_stream cut;
-    struct buffer unwritten; /* Cut, and less than a block. */
-    char *path;              /* NULL until it spills. */
+    char *path; /* NULL until it spills. */
     int fd;
     uint64_t file_size;
+    struct written last;
     struct error error; /* Once filled, the rest is dropped. */
 };
 
 void capture_add(struct capture *capture, const char *bytes, size_t size);
+/* Right after capture_add: whether these are the very bytes that it wrote to the file. */
+bool capture_ends_with(const struct capture *capture, const char *bytes, size_t size);
 /* Ends the capture. Adds it to result's outputs, or makes result a failure. */
 void capture_finish(struct capture *capture, struct task_result *result);

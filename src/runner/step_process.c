@@ -58,9 +58,10 @@ static void step_on_output(void *context, int stream, const char *bytes, size_t 
         step_keep_stderr(step, bytes, size);
         return;
     }
-    if (!step->is_quiet)
-        task->host->log(task, LOG_STDOUT, bytes, size);
-    capture_add(&step->output, bytes, size);
+    if (step->is_quiet)
+        capture_add(&step->output, bytes, size);
+    else
+        hosted_take_stdout(step->part->owner, &step->output, bytes, size);
     if (step->output.error.code)
         launched_cancel(step->process);
     if (step->on_stdout && !step->part->owner->is_finished)
@@ -176,6 +177,7 @@ static void step_launch(struct step_process *step, const struct task_process *wa
         .streams = { input, { .type = PROCESS_OUTPUT }, { .type = PROCESS_OUTPUT } },
         .timeout_ms = step->timeout_ms,
         .watchdog = hosted->task.watchdog,
+        .gathers_floods = true,
         .on_output = step_on_output,
         .on_drained = step_feed,
         .on_exit = step_on_exit,

@@ -208,6 +208,19 @@ static void host_log(struct task *task, enum log_stream stream, const char *byte
         store_log(hosted->executor->store, task->id, stream, safe, size);
 }
 
+void hosted_take_stdout(struct hosted_task *hosted, struct capture *capture, const char *bytes,
+                        size_t size)
+{
+    struct store *store = hosted->executor->store;
+    capture_add(capture, bytes, size);
+    const char *safe = mask_stream_add(&hosted->logs[LOG_STDOUT], bytes, &size);
+    if (capture_ends_with(capture, safe, size))
+        store_log_written(store, hosted->task.id, LOG_STDOUT, safe, size, capture->path,
+                          capture->file_size - size);
+    else
+        store_log(store, hosted->task.id, LOG_STDOUT, safe, size);
+}
+
 static void host_add_output(struct task *task, const char *bytes, size_t size)
 {
     struct hosted_task *hosted = task_hosted(task);

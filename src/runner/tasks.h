@@ -33,6 +33,9 @@ struct part {
 };
 
 struct hosted_task *task_hosted(struct task *task);
+/* Adds the bytes to the capture and to the log, which shares the file of a large one. */
+void hosted_take_stdout(struct hosted_task *hosted, struct capture *capture, const char *bytes,
+                        size_t size);
 struct part *part_new(struct task *task, task_done_fn *done, void *context);
 /* Takes over result; done gets it in tasks_deliver. */
 void part_end(struct part *part, struct task_result *result);

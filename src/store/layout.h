@@ -4,6 +4,7 @@
 /* In a run's folder, whose own lock orders the writers. */
 #define DATABASE_FILE "run.db"
 #define LOG_FILE "log"
+#define LINKED_LOG_PREFIX "log."
 #define PAYLOAD_FOLDER "payloads"
 #define CLAIM_FILE "executor.lock"
 #define DOOR_FILE "executor.fifo"

@@ -5,24 +5,62 @@
 
 #include "frame.h"
 #include "layout.h"
+#include "weir/base/text.h"
 #include "weir/os/files.h"
 
-enum { WINDOW_SIZE = 64 * 1024 };
+enum { WINDOW_SIZE = 128 * 1024 };
+
+/* A part of a file that only grows, so it is never stale. */
+struct window {
+    int fd;
+    uint64_t offset;
+    size_t size;
+    char bytes[WINDOW_SIZE];
+};
 
 struct log_reader {
-    char *path;
-    int fd;
+    char *folder;
     uint64_t size; /* Up to the end of the last whole frame. */
-    uint64_t window_offset;
-    size_t window_size;
-    char window[WINDOW_SIZE];
+    struct window log, linked;
+    struct frame_link linked_by; /* Names the file that is open as linked. */
 };
+
+/* It is moved the way the reader is going. */
+static const char *window_look(struct window *window, uint64_t offset, size_t size)
+{
+    if (offset < window->offset || offset + size > window->offset + window->size) {
+        uint64_t reach = offset + FRAME_LARGEST_BODY + FRAME_OVERHEAD;
+        bool goes_back = offset < window->offset;
+        window->offset = goes_back ? reach - MIN_OF(reach, WINDOW_SIZE) : offset;
+        ssize_t got = pread(window->fd, window->bytes, WINDOW_SIZE, (off_t)window->offset);
+        window->size = MAX_OF(got, 0);
+        if (offset + size > window->offset + window->size)
+            return NULL;
+    }
+    return window->bytes + (offset - window->offset);
+}
+
+static void window_close(struct window *window)
+{
+    if (window->fd >= 0)
+        close(window->fd);
+    window->fd = -1;
+    window->offset = window->size = 0;
+}
+
+static void window_open(struct window *window, const char *folder, const char *name)
+{
+    char *path = path_join(folder, name);
+    window_close(window);
+    window->fd = open(path, O_RDONLY | O_CLOEXEC);
+    free(path);
+}
 
 struct log_reader *log_reader_new(const char *run_folder)
 {
     struct log_reader *reader = NEW(struct log_reader);
-    reader->path = path_join(run_folder, LOG_FILE);
-    reader->fd = -1;
+    reader->folder = text_copy(run_folder);
+    reader->log.fd = reader->linked.fd = -1;
     log_reader_refresh(reader);
     return reader;
 }
@@ -31,28 +69,15 @@ void log_reader_free(struct log_reader *reader)
 {
     if (!reader)
         return;
-    if (reader->fd >= 0)
-        close(reader->fd);
-    free(reader->path);
+    window_close(&reader->log);
+    window_close(&reader->linked);
+    free(reader->folder);
     free(reader);
 }
 
-/* The file only grows, so the window is never stale. It is moved the way the reader is going. */
 static const char *reader_look(struct log_reader *reader, uint64_t offset, size_t size)
 {
-    if (offset + size > reader->size)
-        return NULL;
-    if (offset < reader->window_offset ||
-        offset + size > reader->window_offset + reader->window_size) {
-        uint64_t reach = offset + FRAME_LARGEST_SIZE + FRAME_OVERHEAD;
-        bool goes_back = offset < reader->window_offset;
-        reader->window_offset = goes_back ? reach - MIN_OF(reach, WINDOW_SIZE) : offset;
-        ssize_t got = pread(reader->fd, reader->window, WINDOW_SIZE, (off_t)reader->window_offset);
-        reader->window_size = MAX_OF(got, 0);
-        if (offset + size > reader->window_offset + reader->window_size)
-            return NULL;
-    }
-    return reader->window + (offset - reader->window_offset);
+    return offset + size <= reader->size ? window_look(&reader->log, offset, size) : NULL;
 }
 
 static bool reader_copy(struct log_reader *reader, uint64_t offset, void *to, size_t size)
@@ -63,19 +88,36 @@ static bool reader_copy(struct log_reader *reader, uint64_t offset, void *to, si
     return bytes;
 }
 
+static bool reader_head_at(struct log_reader *reader, uint64_t offset, struct frame_head *head,
+                           struct frame_link *link)
+{
+    *link = (struct frame_link){ 0 };
+    if (!reader_copy(reader, offset, head, sizeof *head) || head->offset != offset || !head->size ||
+        head->size > FRAME_LARGEST_SIZE || head->stream > LOG_NOTE)
+        return false;
+    return head->magic == FRAME_MAGIC ||
+           (head->magic == FRAME_MAGIC_WITH_LINK &&
+            reader_copy(reader, offset + sizeof *head, link, sizeof *link) &&
+            link->offset <= INT64_MAX);
+}
+
 static bool reader_frame_at(struct log_reader *reader, uint64_t offset, struct log_frame *frame)
 {
     struct frame_head head;
-    frame_tail tail;
-    if (!reader_copy(reader, offset, &head, sizeof head) || head.magic != FRAME_MAGIC ||
-        head.offset != offset || !head.size || head.size > FRAME_LARGEST_SIZE ||
-        head.stream > LOG_NOTE || !reader_look(reader, offset, FRAME_OVERHEAD + head.size) ||
-        !reader_copy(reader, offset + sizeof head + head.size, &tail, sizeof tail) ||
-        tail != head.size)
+    struct frame_link link;
+    if (!reader_head_at(reader, offset, &head, &link))
         return false;
+    uint32_t linked_size = link.name[0] ? head.size : 0;
+    frame_tail tail, body = (head.magic == FRAME_MAGIC ? 0 : sizeof link) + head.size - linked_size;
+    if (!reader_look(reader, offset, FRAME_OVERHEAD + body) ||
+        !reader_copy(reader, offset + sizeof head + body, &tail, sizeof tail) || tail != body)
+        return false;
+    uint64_t end = offset + FRAME_OVERHEAD + body;
     *frame = (struct log_frame){
         .offset = offset,
-        .end = offset + FRAME_OVERHEAD + head.size,
+        .end = end,
+        .distance = offset + link.linked_before,
+        .end_distance = end + link.linked_before + linked_size,
         .time_ms = head.time_ms,
         .task = head.task,
         .stream = head.stream,
@@ -99,7 +141,7 @@ bool log_reader_previous(struct log_reader *reader, uint64_t offset, struct log_
     for (uint64_t end = MIN_OF(offset, reader->size); end > FRAME_OVERHEAD; end--) {
         frame_tail size;
         if (reader_copy(reader, end - sizeof size, &size, sizeof size) && size &&
-            size <= MIN_OF(FRAME_LARGEST_SIZE, end - FRAME_OVERHEAD) &&
+            size <= MIN_OF(FRAME_LARGEST_BODY, end - FRAME_OVERHEAD) &&
             reader_frame_at(reader, end - FRAME_OVERHEAD - size, frame) && frame->end == end)
             return true;
     }
@@ -109,9 +151,9 @@ bool log_reader_previous(struct log_reader *reader, uint64_t offset, struct log_
 uint64_t log_reader_refresh(struct log_reader *reader)
 {
     struct stat status;
-    if (reader->fd < 0)
-        reader->fd = open(reader->path, O_RDONLY | O_CLOEXEC);
-    if (reader->fd < 0 || fstat(reader->fd, &status) != 0 ||
+    if (reader->log.fd < 0)
+        window_open(&reader->log, reader->folder, LOG_FILE);
+    if (reader->log.fd < 0 || fstat(reader->log.fd, &status) != 0 ||
         (uint64_t)status.st_size == reader->size)
         return reader->size;
     /* The last frame may be half written. */
@@ -123,5 +165,17 @@ uint64_t log_reader_refresh(struct log_reader *reader)
 
 const char *log_reader_bytes(struct log_reader *reader, const struct log_frame *frame)
 {
-    return reader_look(reader, frame->offset + sizeof(struct frame_head), frame->size);
+    struct frame_head head;
+    struct frame_link link;
+    if (!reader_head_at(reader, frame->offset, &head, &link))
+        return NULL;
+    if (!link.name[0])
+        return reader_look(reader, frame->end - sizeof(frame_tail) - frame->size, frame->size);
+    if (memcmp(link.name, reader->linked_by.name, sizeof link.name) != 0) {
+        char *name = text_format(LINKED_LOG_PREFIX "%.*s", (int)sizeof link.name, link.name);
+        window_open(&reader->linked, reader->folder, name);
+        reader->linked_by = link;
+        free(name);
+    }
+    return window_look(&reader->linked, link.offset, frame->size);
 }

@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,6 +12,7 @@
 #include "weir/os/files.h"
 
 enum { OPEN_LINE_COUNT = 2048, STREAM_COUNT = 3, BATCH_SIZE = 128 * 1024 };
+enum { SMALLEST_LINKED_SIZE = 1024, FIRST_VERSION_WITH_LINKS = 2 };
 
 /* The line that a stream has begun and not ended. */
 struct open_line {
@@ -21,13 +23,22 @@ struct open_line {
 
 struct log_writer {
     int fd;
-    uint64_t size;
+    uint64_t size, linked_size;
     struct buffer batch;
     int loss; /* The errno of a failed write that the log does not tell of yet. */
     /* Tasks that run together have neighbouring numbers, so they seldom share a slot; if they do,
      * a line is only broken in two. */
     struct open_line open_lines[OPEN_LINE_COUNT][STREAM_COUNT];
 };
+
+static uint64_t log_linked_size(const char *run_folder)
+{
+    struct log_reader *reader = log_reader_new(run_folder);
+    struct log_frame last = { 0 };
+    log_reader_previous(reader, UINT64_MAX, &last);
+    log_reader_free(reader);
+    return last.end_distance - last.end;
+}
 
 static struct log_writer *log_writer_new(const char *run_folder)
 {
@@ -39,6 +50,7 @@ static struct log_writer *log_writer_new(const char *run_folder)
     struct log_writer *writer = NEW(struct log_writer);
     writer->fd = fd;
     writer->size = lseek(fd, 0, SEEK_END);
+    writer->linked_size = writer->size ? log_linked_size(run_folder) : 0;
     return writer;
 }
 
@@ -71,7 +83,8 @@ static struct open_line *writer_line(struct log_writer *writer, struct task_id t
     return &writer->open_lines[slot][stream];
 }
 
-static void writer_add_frame(struct log_writer *writer, struct frame_head head, const char *bytes)
+static void writer_add_frame(struct log_writer *writer, struct frame_head head, const char *bytes,
+                             struct frame_link link)
 {
     struct open_line *line = writer_line(writer, head.task, head.stream);
     head.offset = writer->size + writer->batch.size;
@@ -84,9 +97,16 @@ static void writer_add_frame(struct log_writer *writer, struct frame_head head, 
                                  : head.size + (head.continues ? line->size : 0);
     *line = (struct open_line){ head.task, open_size, head.offset };
 
-    frame_tail tail = head.size;
+    bool is_linked = link.name[0];
+    size_t link_size = is_linked || writer->linked_size ? sizeof link : 0;
+    size_t own_size = is_linked ? 0 : head.size;
+    frame_tail tail = link_size + own_size;
+    head.magic = link_size ? FRAME_MAGIC_WITH_LINK : FRAME_MAGIC;
+    link.linked_before = writer->linked_size;
+    writer->linked_size += head.size - own_size;
     buffer_add(&writer->batch, &head, sizeof head);
-    buffer_add(&writer->batch, bytes, head.size);
+    buffer_add(&writer->batch, &link, link_size);
+    buffer_add(&writer->batch, bytes, own_size);
     buffer_add(&writer->batch, &tail, sizeof tail);
 }
 
@@ -110,31 +130,54 @@ static void writer_tell_loss(struct log_writer *writer, struct frame_head head)
     char *note = text_format("some of the log was lost here: %s\n", strerror(writer->loss));
     head.stream = LOG_NOTE;
     head.size = strlen(note);
-    writer_add_frame(writer, head, note);
+    writer_add_frame(writer, head, note, (struct frame_link){ 0 });
     free(note);
 }
 
-bool store_log(struct store *store, struct task_id task, enum log_stream stream, const char *bytes,
-               size_t size)
+static bool store_add_frames(struct store *store, struct task_id task, enum log_stream stream,
+                             const char *bytes, size_t size, struct frame_link link)
 {
     if (!size)
         return true;
     if (!store->log && !(store->log = log_writer_new(store->folder)))
         return false;
-    struct frame_head head = {
-        .magic = FRAME_MAGIC, .stream = stream, .time_ms = clock_wall_ms(), .task = task
-    };
+    struct frame_head head = { .stream = stream, .time_ms = clock_wall_ms(), .task = task };
     if (store->log->loss)
         writer_tell_loss(store->log, head);
     for (size_t at = 0; at < size;) {
         head.size = frame_cut(bytes + at, size - at);
-        writer_add_frame(store->log, head, bytes + at);
+        writer_add_frame(store->log, head, bytes + at, link);
         at += head.size;
+        link.offset += head.size;
         if ((at == size || store->log->batch.size >= BATCH_SIZE) && !writer_flush(store->log))
             return false;
     }
     bell_ring(store->bell_path);
     return true;
+}
+
+bool store_log(struct store *store, struct task_id task, enum log_stream stream, const char *bytes,
+               size_t size)
+{
+    return store_add_frames(store, task, stream, bytes, size, (struct frame_link){ 0 });
+}
+
+static bool store_keep_for_log(const struct store *store, const char *path)
+{
+    char *kept = text_format("%s/" LINKED_LOG_PREFIX "%s", store->folder, path_name(path));
+    bool is_kept = access(kept, F_OK) == 0 || link(path, kept) == 0;
+    free(kept);
+    return is_kept;
+}
+
+bool store_log_written(struct store *store, struct task_id task, enum log_stream stream,
+                       const char *bytes, size_t size, const char *path, uint64_t offset)
+{
+    struct frame_link link = { .offset = offset };
+    if (size >= SMALLEST_LINKED_SIZE && store->version >= FIRST_VERSION_WITH_LINKS &&
+        store_keep_for_log(store, path))
+        snprintf(link.name, sizeof link.name, "%s", path_name(path));
+    return store_add_frames(store, task, stream, bytes, size, link);
 }
 
 void store_end_log_lines(struct store *store, int32_t visit, int32_t item)

@@ -7,6 +7,7 @@
 
 struct store {
     struct run_id id;
+    int version; /* Stays as it was made, so that the weir that made it can still read it. */
     char *folder;
     char *bell_path, *door_path, *home_bell_path;
     struct database database;

@@ -10,7 +10,7 @@
 #include "weir/os/files.h"
 #include "weir/os/lock.h"
 
-#define STORE_VERSION 1
+#define STORE_VERSION 2
 #define QUOTE(token) #token
 #define QUOTE_VALUE(macro) QUOTE(macro)
 
@@ -69,6 +69,7 @@ struct store *store_create(const struct run_header *header, struct error *error)
                  VALUES(TEXT(header->name), TEXT(header->path), TEXT(header->folder),
                         TEXT(header->user), INTEGER(header->started_ms), INTEGER(RUN_RUNNING),
                         INTEGER(header->is_try)));
+    store->version = STORE_VERSION;
     store->has_news = true;
     return store;
 }
@@ -100,7 +101,8 @@ static bool store_check_version(struct store *store, struct error *error)
                          "run %s was stored by a newer weir (store version %d, this weir reads %d);"
                          " upgrade weir to open it",
                          store->id.text, (int)version, STORE_VERSION);
-    return version == STORE_VERSION || store_fail_empty(store, error);
+    store->version = (int)version;
+    return version > 0 || store_fail_empty(store, error);
 }
 
 struct store *store_open(const char *run_id, struct error *error)

@@ -168,6 +168,12 @@ ssize_t pwrite64(int fd, const void *bytes, size_t size, off_t offset)
     return write_at(fd, bytes, size, offset);
 }
 
+int fallocate(int fd, int mode, off_t offset, off_t size)
+{
+    return must_fail("reserve", path_of(fd).text, true) ? -1
+                                                        : REAL(fallocate)(fd, mode, offset, size);
+}
+
 int fsync(int fd)
 {
     return must_fail("sync", path_of(fd).text, false) ? -1 : REAL(fsync)(fd);

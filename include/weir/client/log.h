@@ -10,6 +10,7 @@
 struct log_place {
     uint64_t frame;
     uint32_t byte;
+    uint64_t distance; /* About how many bytes of the log lie before the frame. */
 };
 
 /* A zeroed line is ready for use, and can be used for many reads. */
@@ -36,7 +37,7 @@ void run_log_close(struct run_log *log);
 /* From now on reads give only the lines of tasks that accept takes; NULL takes all. */
 void run_log_filter(struct run_log *log, bool (*accept)(void *context, struct task_id task),
                     void *context);
-/* Takes in what was written since, and returns the end. Its frame is the log's size. */
+/* Takes in what was written since, and returns the end. Its distance is the log's size. */
 struct log_place run_log_refresh(struct run_log *log);
 
 /* Each reads the line after, or before, *place and moves *place over it. */

@@ -8,5 +8,6 @@ int64_t clock_wall_ms(void);
 int64_t clock_wall_us(void);
 /* Never goes back; for measuring. */
 int64_t clock_steady_ms(void);
+int64_t clock_steady_us(void);
 
 void random_fill(void *bytes, size_t size);

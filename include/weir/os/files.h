@@ -33,6 +33,9 @@ void replacement_abandon(struct replacement *replacement);
 bool file_read_chunks(const char *path, bool (*take)(void *context, const char *bytes, size_t size),
                       void *context, struct error *error);
 bool file_copy(const char *from, const char *to, mode_t mode, struct error *error);
+/* Sets room aside past a file's end, where it can, which makes writing there quicker. What is not
+ * used stays taken until the file is truncated. */
+void fd_reserve(int fd, size_t size);
 /* Has the system start writing the file out, without waiting, so that a later sync is short. */
 void fd_begin_sync(int fd);
 /* Syncs a file, or a folder's list of names. False leaves errno set. */

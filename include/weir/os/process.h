@@ -50,6 +50,8 @@ struct process_options {
     struct watchdog *watchdog; /* Ends the tree if weir dies; tasks pass task->watchdog. */
     /* It stands for work elsewhere, which it must withdraw: the watchdog sends it TERM first. */
     bool is_proxy;
+    /* A flood on stdout is read in large pieces, each up to 0.4 ms late. Not for a dialogue. */
+    bool gathers_floods;
 
     void (*on_output)(void *context, int stream, const char *bytes, size_t size);
     /* Optional: all that was written to stream has been taken, or the child closed it. */

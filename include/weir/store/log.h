@@ -10,11 +10,17 @@
 bool store_log(struct store *store, struct task_id task, enum log_stream stream, const char *bytes,
                size_t size);
 
+/* The same for bytes that the caller has already written, at offset, to a file from store_new_file.
+ * The log refers to them there, and keeps them whatever becomes of that path. */
+bool store_log_written(struct store *store, struct task_id task, enum log_stream stream,
+                       const char *bytes, size_t size, const char *path, uint64_t offset);
+
 /* A line goes on in a later frame only if that starts within this many bytes of its last one. */
 #define LOG_LINE_REACH ((uint64_t)256 * 1024)
 
 struct log_frame {
-    uint64_t offset, end; /* In the file; end is the next frame's offset. */
+    uint64_t offset, end;            /* In the file; end is the next frame's offset. */
+    uint64_t distance, end_distance; /* The same, counting the bytes that lie in other files. */
     int64_t time_ms;
     struct task_id task;
     enum log_stream stream;

@@ -91,6 +91,54 @@ TEST(interleaved_streams_come_apart_again)
     }
 }
 
+/* A stream whose pieces also go to a file, as those of a large output do. */
+struct stored_stream {
+    struct buffer written;
+    char *path;
+    int fd;
+};
+
+static void write_stored(struct store *store, int visit, struct stored_stream *stream, size_t start)
+{
+    struct task_id task = { .visit = visit, .item = NO_ITEM, .attempt = 1 };
+    const char *bytes = buffer_text(&stream->written) + start;
+    size_t size = stream->written.size - start;
+    assert_true(fd_write_all(stream->fd, bytes, size));
+    assert_true(store_log_written(store, task, LOG_STDOUT, bytes, size, stream->path, start));
+}
+
+TEST(bytes_in_other_files_read_like_the_rest)
+{
+    uint64_t seed = 11, total = 0;
+    struct stored_stream streams[3] = { 0 };
+    for (int visit = 0; visit < 3; visit++)
+        streams[visit].fd = store_new_file(*state, &streams[visit].path, NULL);
+    for (int round = 0; round < 300; round++) {
+        uint32_t visit = random_below(&seed, 3), line_size = 1 << random_below(&seed, 18);
+        struct buffer *written = &streams[visit].written;
+        size_t start = written->size;
+        for (size_t left = random_below(&seed, round % 10 ? 1500 : 200000); left; left--)
+            buffer_add_byte(written, random_below(&seed, line_size) ? 'a' + left % 26 : '\n');
+        write_stored(*state, visit + 1, &streams[visit], start);
+        total += written->size - start;
+    }
+    store_release(*state);
+    assert_true(store_claim(*state, NULL));
+    say(*state, 4, "after resuming\n");
+    for (int visit = 0; visit < 3; visit++) {
+        close(streams[visit].fd);
+        assert_int_equal(unlink(streams[visit].path), 0);
+        assert_log(*state, visit + 1, streams[visit].written.bytes);
+        buffer_free(&streams[visit].written);
+        free(streams[visit].path);
+    }
+    struct run_log *log = run_log_open(store_run_id(*state));
+    struct log_place end = run_log_refresh(log);
+    assert_in_range(end.frame, 1, total / 10);
+    assert_in_range(end.distance, total, total + total / 10);
+    run_log_close(log);
+}
+
 TEST(a_torn_frame_costs_only_itself)
 {
     say(*state, 1, "kept\n");
@@ -132,6 +180,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         STORE_TEST(half_lines_keep_their_place_and_grow),
         STORE_TEST(interleaved_streams_come_apart_again),
+        STORE_TEST(bytes_in_other_files_read_like_the_rest),
         STORE_TEST(a_torn_frame_costs_only_itself),
         STORE_TEST(search_pauses_in_a_large_log_and_goes_on),
     };

@@ -213,7 +213,7 @@ static void draw(struct run_screen *screen, struct area area)
 
 static int percent_at(const struct log_window *window, struct log_place place)
 {
-    return (int)(100.0 * (double)place.frame / (double)MAX_OF(window->end.frame, 1));
+    return (int)(100.0 * (double)place.distance / (double)MAX_OF(window->end.distance, 1));
 }
 
 static const char *note(struct run_screen *screen)
