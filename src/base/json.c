@@ -63,6 +63,25 @@ struct json *json_copy(const struct json *value)
     return copy;
 }
 
+struct json *json_copy_changing_texts(const struct json *value,
+                                      struct json *(*change)(void *context,
+                                                             const struct json *text),
+                                      void *context)
+{
+    if (!json_first(value))
+        return json_type(value) == JSON_TEXT ? change(context, value) : json_copy(value);
+    bool is_array = json_type(value) == JSON_ARRAY;
+    struct json *copy = is_array ? json_new_array() : json_new_object();
+    JSON_EACH (member, value) {
+        struct json *changed = json_copy_changing_texts(member, change, context);
+        if (is_array)
+            json_append(copy, changed);
+        else
+            json_add(copy, json_key(member), changed);
+    }
+    return copy;
+}
+
 void json_free(struct json *value)
 {
     cJSON_Delete(cell_of(value));

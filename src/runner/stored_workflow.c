@@ -5,20 +5,9 @@
 #include "weir/format/load.h"
 #include "weir/nodes/registry.h"
 
-/* Keys and numbers stay: they may be weir's own. */
-static struct json *json_with_texts_cut(const struct mask *mask, const struct json *value)
+static struct json *text_cut(void *mask, const struct json *text)
 {
-    bool is_array = json_type(value) == JSON_ARRAY;
-    if (!is_array && json_type(value) != JSON_OBJECT)
-        return json_text(value, NULL) ? mask_apply_json(mask, MASK_CUT, value) : json_copy(value);
-    struct json *copy = is_array ? json_new_array() : json_new_object();
-    JSON_EACH (member, value) {
-        if (is_array)
-            json_append(copy, json_with_texts_cut(mask, member));
-        else
-            json_add(copy, json_key(member), json_with_texts_cut(mask, member));
-    }
-    return copy;
+    return mask_apply_json(mask, MASK_CUT, text);
 }
 
 static struct workflow *text_load(const char *text, struct error *error)
@@ -32,7 +21,8 @@ static char *snapshot_cut(const struct buffer *snapshot, const struct mask *mask
     if (!mask_touches(mask, MASK_CUT, snapshot->bytes, snapshot->size))
         return NULL;
     struct json *clear = json_parse_stored(snapshot->bytes, snapshot->size, NULL);
-    struct json *cut = json_with_texts_cut(mask, clear);
+    /* Keys and numbers stay: they may be weir's own. */
+    struct json *cut = json_copy_changing_texts(clear, text_cut, (void *)mask);
     char *text = json_print(cut, JSON_COMPACT);
     json_free(cut);
     json_free(clear);

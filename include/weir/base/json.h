@@ -56,6 +56,11 @@ struct json *json_new_array(void);
 struct json *json_new_object(void);
 /* NULL stays NULL. */
 struct json *json_copy(const struct json *value);
+/* A copy in which each text value, at any depth, is what change makes of it. Keys stay. */
+struct json *json_copy_changing_texts(const struct json *value,
+                                      struct json *(*change)(void *context,
+                                                             const struct json *text),
+                                      void *context);
 void json_free(struct json *value);
 /* Hands value to the arena and returns it. */
 struct json *json_in_arena(struct arena *arena, struct json *value);

@@ -78,27 +78,15 @@ static const char *write_text(struct writing *writing, const char *text)
     return written ? written : "";
 }
 
-static struct json *write_value(struct writing *writing, const struct json *value)
+static struct json *write_text_value(void *writing, const struct json *text)
 {
-    enum json_type type = json_type(value);
-    if (type == JSON_TEXT)
-        return json_new_text(write_text(writing, json_text(value, "")));
-    if (type != JSON_ARRAY && type != JSON_OBJECT)
-        return json_copy(value);
-    struct json *copy = type == JSON_ARRAY ? json_new_array() : json_new_object();
-    JSON_EACH (member, value) {
-        if (type == JSON_ARRAY)
-            json_append(copy, write_value(writing, member));
-        else
-            json_add(copy, json_key(member), write_value(writing, member));
-    }
-    return copy;
+    return json_new_text(write_text(writing, json_text(text, "")));
 }
 
 static void put(struct backend *backend, const struct dap_key *key, const struct json *value)
 {
     struct writing writing = { backend, key->native, key->value, .state = "state." };
-    struct json *written = write_value(&writing, value);
+    struct json *written = json_copy_changing_texts(value, write_text_value, &writing);
     json_set(writing.has_variable ? backend->profile : backend->config, key->dap, written);
 }
 
@@ -275,7 +263,8 @@ static void write_http(struct backend *backend)
         export_refuse(backend->exporter, backend->node->source->pos,
                       "the request of \"%s\"; it only sends a body with POST or PUT",
                       backend->node->id);
-    json_set(backend->config, "request_template", write_value(&writing, body));
+    json_set(backend->config, "request_template",
+             json_copy_changing_texts(body, write_text_value, &writing));
     put_keys(backend, dap_http_keys);
     if (!json_get(backend->config, "response_extractor"))
         json_set(backend->config, "response_extractor", json_new_object());
