@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import resource
 
 import pytest
 
@@ -93,4 +94,27 @@ def test_one_that_fills_the_disk_leaves_room(plain_weir, faults):
     faults.disarm()
     kept = weir("logs", run_id, "a").stdout
     assert LINES.startswith(kept[:len(LINES) // 3])
-    assert len(LINES) // 3 < len(kept) and room_taken(weir.home) < len(LINES) * 0.9
+    assert "[missing: " in kept and room_taken(weir.home) < len(LINES) * 0.9
+
+
+def test_another_failure_to_store_it_costs_none_of_its_log(plain_weir):
+    weir, limit = plain_weir, 20 << 20
+    weir.write("lines", LINES.encode())
+    weir.write("flow.json", flow(shell("a", "cat lines")))
+    started = weir.spawn("run", "flow.json", "--trust", "--quiet", preexec_fn=lambda: (
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))))
+    started.communicate()
+    assert "File too large" in weir("logs", "last").stdout
+    kept = weir("logs", "last", "a").stdout.rstrip("\n")
+    assert LINES.startswith(kept) and len(kept) > limit * 0.95
+
+
+def test_a_log_whose_output_was_emptied_says_so(weir):
+    path = weir.run(flow(shell("a", "seq 300000")), "--quiet")["nodes"]["a"]["output_file"]
+    assert os.stat(path).st_mode & 0o222 == 0
+    os.chmod(path, 0o600)
+    os.truncate(path, 0)
+    lines = weir("logs", "last", "a").stdout.splitlines()
+    assert lines[:1000] == LINES.split()[:1000]
+    assert "[missing: the stored output that held these lines was cut]" in lines
+    assert "\0" not in "".join(lines)

@@ -118,3 +118,14 @@ def test_orphans_are_reaped_while_their_step_runs(weir):
                 echo reaped
         """)
     assert run["output"] == "reaped\n"
+
+
+def test_exit_codes_arrive_though_the_child_signal_was_ignored(weir):
+    weir.write("flow.yaml", """
+        nodes: [{id: box, type: code-sandbox, config: {language: bash, code: exit 7}},
+                {id: step, type: shell, config: {run: exit 7}}]
+        """)
+    started = weir.spawn("run", "flow.yaml", "--trust", "--json",
+                         preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+    nodes = json.loads(started.communicate()[0])["nodes"]
+    assert [node["exit_code"] for node in nodes.values()] == [7, 7]

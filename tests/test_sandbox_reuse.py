@@ -2,8 +2,10 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -32,6 +34,11 @@ def bwrap(weir):
             return lambda: [int(pid) for pid in starts.read_text().split()[1:]]
 
         yield install
+
+
+def children_of(pid):
+    listed = subprocess.run(["pgrep", "-P", str(pid)], stdout=subprocess.PIPE).stdout
+    return [int(child) for child in listed.split()]
 
 
 def write_rows(weir, codes, **config):
@@ -72,6 +79,7 @@ print(json.dumps({
     "capabilities": {line.split()[1].strip("0") for pid in ("1", "self")
                      for line in open(f"/proc/{pid}/status") if line.startswith("Cap")} != {""},
     "makes a user namespace": libc.unshare(0x10000000) == 0,
+    "fills its code folder": works(lambda: open("/code/x", "wb", 0).writelines([b"x" * 4096] * 99)),
     "reaches weir's pipes": works(lambda: open("/proc/1/fd/0")),
 }))
 open("/tmp/mark", "w")
@@ -96,9 +104,36 @@ def test_a_row_leaves_nothing_for_the_next(weir, bwrap, options, starts):
     assert [json.loads(result["stdout"]) for result in results] == [{
         "files": [], "processes": ["1", "2"], "shared memory": 0, "port is free": True,
         "packets": ["0"], "pipe": [0o600, True], "stdin": "begin", "niceness": 0, "descriptors": 3,
-        "capabilities": False, "makes a user namespace": False, "reaches weir's pipes": False}] * 3
+        "capabilities": False, "makes a user namespace": False, "reaches weir's pipes": False,
+        "fills its code folder": False}] * 3
     assert len(started()) == starts
     assert not any(map(process_is_alive, started()))
+
+
+KEYS = """
+#include <linux/keyctl.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **words)
+{
+    if (count > 1 && syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL) < 0)
+        return 77;
+    long found = syscall(SYS_keyctl, KEYCTL_SEARCH, KEY_SPEC_SESSION_KEYRING, "user", "mark", 0);
+    long added = syscall(SYS_add_key, "user", "mark", "x", 1, KEY_SPEC_SESSION_KEYRING);
+    return count > 1 ? execv(words[1], words + 1) : !printf("%d %d", found > 0, added > 0);
+}
+"""
+
+
+def test_a_row_finds_no_key_of_the_session_or_of_another_row(weir):
+    subprocess.run(["cc", "-o", "keys", weir.write("keys.c", KEYS)], cwd=weir.folder, check=True)
+    flow = write_rows(weir, [KEYS] * 2, language="c")
+    done = subprocess.run(["./keys", weir.binary, "run", flow], cwd=weir.folder, env=weir.env,
+                          stdout=subprocess.PIPE)
+    if done.returncode == 77:
+        pytest.skip("this system allows no keyrings")
+    assert [row["result"]["stdout"] for row in json.loads(done.stdout)] == ["0 1"] * 2
 
 
 @pytest.mark.parametrize("code, status", [
@@ -133,21 +168,25 @@ def test_large_streams_and_programs_pass_whole(weir):
     assert (result["stdout"], result["exit_code"]) == (text, 0)
 
 
-def test_a_sandbox_that_dies_while_idle_is_replaced(weir, bwrap):
+def test_a_sandbox_that_dies_with_a_request_unread_is_replaced(weir, bwrap):
     started = bwrap()
-    box = {"type": "code-sandbox", "config": {"language": "bash", "code": "echo ran"}}
+    box = {"type": "code-sandbox",
+           "config": {"language": "bash", "code": "echo ran", "run_timeout": 30000}}
     weir.write("flow.json", json.dumps({
-        "nodes": [{"id": "first", **box},
-                  {"id": "wait", "type": "shell",
-                   "config": {"run": "touch idle; until [ -e go ]; do sleep 0.01; done"}},
-                  {"id": "second", **box}],
-        "edges": [{"from": "first", "to": "wait"}, {"from": "wait", "to": "second"}]}))
-    run_id = weir.json("run", "flow.json", "--trust", "--detach")["id"]
-    wait_until((weir.folder / "idle").exists)
-    for pid in filter(process_is_alive, started()):
+        "nodes": [{"id": "first", **box}, {"id": "second", "gate": True, **box}],
+        "edges": [{"from": "first", "to": "second"}]}))
+    run_id = weir.json("run", "flow.json", exits=3)["id"]
+    earlier = started()
+    kept = earlier[-1]
+    inside = children_of(kept) + [pid for child in children_of(kept) for pid in children_of(child)]
+    for pid in inside:
+        os.kill(pid, signal.SIGSTOP)
+    weir("approve", run_id)
+    wait_until(lambda: weir.json("status", run_id)["nodes"]["second"]["visits"])
+    for pid in inside[:1]:
         os.kill(pid, signal.SIGKILL)
-    weir.write("go", "")
     assert weir.json("wait", run_id)["output"].strip() == "ran"
+    assert len(started()) == len(earlier) + 1
 
 
 def test_an_idle_sandbox_ends_while_the_run_waits(weir, bwrap):
@@ -166,3 +205,19 @@ def test_a_failing_bubblewrap_is_quoted(weir, bwrap):
     bwrap("--no-such-option")
     said = weir("run", write_rows(weir, ["print(1)"]), exits=2).stderr
     assert "cannot be confined" in said and "--no-such-option" in said
+
+
+def test_a_command_that_cannot_start_is_no_result_of_the_program(weir):
+    run = weir.json("run", write_rows(weir, ["print(1)"], args=["x" * 140_000]), exits=1)
+    assert "could not run 1 of 1" in run["error"] and "over 128 KB" in run["error"]
+
+
+def test_more_jobs_than_there_are_descriptors_for_take_turns(plain_weir):
+    weir = plain_weir
+    weir.write("in.csv", "code\n" + "sleep 0.2\n" * 60)
+    started = weir.spawn("batch", "in.csv", "--target-column", "code", "--language", "bash",
+                         "--jobs", 60, "--run-timeout", 30000, "-o", "out.jsonl",
+                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
+    assert started.communicate() and started.returncode == 0
+    assert [json.loads(row)["result"]["exit_code"] for row in weir.read("out.jsonl").splitlines()
+            ] == [0] * 60

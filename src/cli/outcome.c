@@ -48,7 +48,7 @@ static bool outcome_print_output(const struct run_view *view, struct error *erro
     enum { LARGEST_ON_TERMINAL = 64 * 1024 };
     struct printer out = printer_for(stdout);
     if (!out.is_terminal) {
-        /* stdio would cut each large write in two. */
+        /* Its first use. A buffer would cut each large write in two. */
         setvbuf(stdout, NULL, _IONBF, 0);
         uint64_t left = view->output ? payload_size(view->output) : 0;
         return output_read(view->output, write_to_stdout, &left, error) || !error->code;

@@ -2,11 +2,11 @@
 
 #include <string.h>
 #include <strings.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "weir/base/dataset.h"
 #include "weir/os/files.h"
+#include "weir/os/host.h"
 #include "weir/services/sandbox.h"
 
 enum {
@@ -130,11 +130,7 @@ static bool rows_apply(const struct node *node)
 
 static bool rows_plan(struct task *task, struct item_plan *plan, struct error *error)
 {
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    int sockets = (int)CLAMP(files.rlim_cur, SPARE_DESCRIPTORS + 1,
-                             SPARE_DESCRIPTORS + PISTON_MOST_IN_FLIGHT) -
-                  SPARE_DESCRIPTORS;
+    int sockets = CLAMP(host_most_open_files() - SPARE_DESCRIPTORS, 1, PISTON_MOST_IN_FLIGHT);
     int width = sandbox_local_width(task);
     if (!task->jobs && task->node->runs_on)
         width = CLUSTER_WIDTH;

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -87,4 +88,11 @@ void host_allow_many_files(void)
         limit.rlim_cur = MIN_OF(limit.rlim_max, MANY_FILES);
         setrlimit(RLIMIT_NOFILE, &limit);
     }
+}
+
+int host_most_open_files(void)
+{
+    struct rlimit limit = { .rlim_cur = INT_MAX };
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return (int)MIN_OF(limit.rlim_cur, INT_MAX);
 }

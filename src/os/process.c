@@ -14,6 +14,7 @@
 #include "watchdog_members.h"
 #include "weir/os/clock.h"
 #include "weir/os/signals.h"
+#include "weir/os/wait_status.h"
 
 #define CHUNK_SIZE (256 * 1024)
 #define USUAL_PIPE_SIZE 65536
@@ -68,11 +69,10 @@ static void process_reap(struct process *process)
     struct rusage used = { 0 };
     while (wait4(process->pid, &status, 0, &used) < 0 && errno == EINTR)
         continue;
-    process->exit.cpu_ms = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000 +
-                           (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000;
-    process->exit.peak_bytes = used.ru_maxrss * 1024;
+    process->exit.cpu_ms = usage_cpu_ms(&used);
+    process->exit.peak_bytes = usage_peak_bytes(&used);
     process->exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    process->exit.code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    process->exit.code = wait_status_code(status);
     loop_unwatch(process->exit_watch);
     close(process->pidfd);
     process->pidfd = -1;

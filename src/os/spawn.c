@@ -111,20 +111,25 @@ static pid_t child_start(struct child *child)
     return child->failure ? -1 : pid;
 }
 
-static void spawn_explain(const struct process_options *options, int number, struct error *error)
+void process_explain_failure(const char *name, int number, struct error *error)
 {
-    const char *name = options->argv[0];
-    if (options->folder && !folder_exists(options->folder)) {
-        error_set(error, ERROR_INVALID, "cannot start %s: no folder %s", name, options->folder);
-    } else if (number == E2BIG) {
+    errno = number;
+    if (number == E2BIG)
         error_set(error, ERROR_LIMIT,
                   "cannot start %s: an argument or variable is over 128 KB; pass it on stdin or in "
                   "a file",
                   name);
-    } else {
-        errno = number;
+    else
         error_from_errno(error, "cannot start %s", name);
-    }
+}
+
+static void spawn_explain(const struct process_options *options, int number, struct error *error)
+{
+    const char *name = options->argv[0];
+    if (options->folder && !folder_exists(options->folder))
+        error_set(error, ERROR_INVALID, "cannot start %s: no folder %s", name, options->folder);
+    else
+        process_explain_failure(name, number, error);
 }
 
 pid_t spawn_child(const struct process_options *options, const int fds[PROCESS_STREAM_COUNT],

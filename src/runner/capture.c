@@ -1,6 +1,9 @@
 #include "capture.h"
 
+#include <errno.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "secrets.h"
@@ -11,18 +14,20 @@
 #define WRITE_OUT_SIZE (16 * MEGABYTE)
 
 /* Part of an output is of no use, and may be what fills the disk. The log holds on to the file, so
- * room is won by cutting it. */
-static void capture_give_up(struct capture *capture)
+ * room is won only by keeping less of it. */
+static void capture_give_up(struct capture *capture, uint64_t kept_size)
 {
     if (capture->path)
         unlink(capture->path);
     if (capture->fd >= 0) {
-        bool fills_disk = capture->error.code == ERROR_DISK && capture->file_size > WRITE_OUT_SIZE;
-        int trimmed UNUSED = ftruncate(
-            capture->fd, (off_t)(fills_disk ? capture->file_size / 2 : capture->file_size));
+        int trimmed UNUSED = ftruncate(capture->fd, (off_t)kept_size);
         close(capture->fd);
     }
     capture->fd = -1;
+    if (kept_size < capture->file_size)
+        executor_note(capture->executor, (struct task_id){ .item = NO_ITEM },
+                      "the last %" PRIu64 " MB of an output's log were dropped to make room",
+                      (capture->file_size - kept_size) / MEGABYTE);
     executor_check_disk(capture->executor, &capture->error);
 }
 
@@ -36,8 +41,9 @@ static void capture_write(struct capture *capture, const char *bytes, size_t siz
         capture->file_size += size;
         return;
     }
+    bool fills_disk = (errno == ENOSPC || errno == EDQUOT) && capture->file_size > WRITE_OUT_SIZE;
     error_from_errno(&capture->error, "cannot store the output in %s", capture->path);
-    capture_give_up(capture);
+    capture_give_up(capture, fills_disk ? capture->file_size / 2 : capture->file_size);
 }
 
 static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
@@ -63,7 +69,7 @@ void capture_add(struct capture *capture, const char *bytes, size_t size)
     if (capture->fd >= 0)
         capture_write_cut(capture, capture->memory.bytes, capture->memory.size);
     else
-        capture_give_up(capture);
+        capture_give_up(capture, 0);
     capture->last.size = 0;
     buffer_free(&capture->memory);
 }
@@ -83,6 +89,8 @@ static struct payload *capture_close_file(struct capture *capture)
         return NULL;
     /* Gives back the room that was reserved. */
     int trimmed UNUSED = ftruncate(capture->fd, (off_t)capture->file_size);
+    /* Its path is handed to scripts, and a change would reach the log too. */
+    fchmod(capture->fd, 0400);
     close(capture->fd);
     struct payload *stored = payload_from_file(capture->path, capture->file_size);
     struct payload *clear = capture->cut.has_changed ? payload_restored(capture->cut.mask, stored)

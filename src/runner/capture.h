@@ -4,6 +4,7 @@
 
 #include "executor.h"
 
+/* Borrowed from the caller or the mask, until the next capture_add. */
 struct written {
     const char *bytes;
     size_t size;

@@ -163,6 +163,16 @@ uint64_t log_reader_refresh(struct log_reader *reader)
     return reader->size;
 }
 
+/* A line that stands for the frame's bytes. It is padded with NULs, which are never shown. */
+static const char *window_tell_loss(struct window *window, const struct log_frame *frame)
+{
+    static const char note[] = "\n[missing: the stored output that held these lines was cut]";
+    window->size = 0;
+    strncpy(window->bytes, note + !frame->continues, frame->size);
+    window->bytes[frame->size - 1] = '\n';
+    return window->bytes;
+}
+
 const char *log_reader_bytes(struct log_reader *reader, const struct log_frame *frame)
 {
     struct frame_head head;
@@ -177,5 +187,6 @@ const char *log_reader_bytes(struct log_reader *reader, const struct log_frame *
         reader->linked_by = link;
         free(name);
     }
-    return window_look(&reader->linked, link.offset, frame->size);
+    const char *bytes = window_look(&reader->linked, link.offset, frame->size);
+    return bytes ? bytes : window_tell_loss(&reader->linked, frame);
 }

@@ -11,8 +11,6 @@
 #include "weir/os/lock.h"
 
 #define STORE_VERSION 2
-#define QUOTE(token) #token
-#define QUOTE_VALUE(macro) QUOTE(macro)
 
 /* A body or output is a blob, or the name of a file as text. JSON is declared TEXT, which keeps
  * numbers as they were written. */

@@ -40,7 +40,8 @@ struct plan {
 };
 
 static struct plan *plan;
-static const char *home, *last_program = "";
+static const char *home;
+static char last_program[PATH_MAX];
 static pid_t watchdog;
 static bool is_executor;
 
@@ -228,12 +229,13 @@ int flock(int fd, int how)
 /* weir starts every program with clone, in a child that shares our memory until it calls this. */
 int execve(const char *path, char *const argv[], char *const env[])
 {
-    last_program = path;
+    strncpy(last_program, path, sizeof last_program - 1);
     return (int)syscall(SYS_execve, path, argv, env);
 }
 
 int clone(int (*run)(void *), void *stack, int flags, void *context, ...)
 {
+    last_program[0] = '\0';
     may_die("spawn", "");
     int pid = REAL(clone)(run, stack, flags, context);
     may_die("spawned", last_program);

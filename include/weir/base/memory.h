@@ -12,6 +12,8 @@
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 #define CLAMP(value, low, high) MAX_OF(low, MIN_OF(value, high))
+#define QUOTE(token) #token
+#define QUOTE_VALUE(macro) QUOTE(macro)
 #define MEGABYTE ((size_t)1024 * 1024)
 
 #define NEW(type) ((type *)memory_zeroed(1, sizeof(type)))

@@ -21,3 +21,4 @@ int host_memory_file(const void *bytes, size_t size, char **path, struct error *
 pid_t host_fork_detached(int fd_2, int fd_3);
 /* Lets this process open as many files as a wide run needs, if the system allows. */
 void host_allow_many_files(void);
+int host_most_open_files(void);

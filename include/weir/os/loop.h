@@ -31,6 +31,7 @@ void loop_unwatch(struct loop_watch *watch);
  * starts, so the callback should forget it first. */
 struct loop_timer *loop_after(struct loop *loop, int64_t delay_ms, void (*fire)(void *context),
                               void *context);
+/* The same, in microseconds. */
 struct loop_timer *loop_after_us(struct loop *loop, int64_t delay_us, void (*fire)(void *context),
                                  void *context);
 /* Takes NULL. */

@@ -35,7 +35,7 @@ struct process_exit {
     int signal; /* 0 if it exited. */
     bool timed_out, was_cancelled;
     int64_t cpu_ms, peak_bytes; /* With the descendants that were waited for. */
-    const char *fault;          /* Only from a launcher: why nothing is known of how it ended. */
+    const char *fault; /* From a launcher or a cell: why nothing is known of how it ended. */
 };
 
 /* Nothing here has to outlive process_start but context. Callbacks never run within a process_
@@ -66,6 +66,8 @@ struct process_options {
 /* NULL if it cannot start; a missing program gives ERROR_NOT_FOUND. */
 struct process *process_start(struct loop *loop, const struct process_options *options,
                               struct error *error);
+/* Says why name did not start, from the errno of its exec. */
+void process_explain_failure(const char *name, int number, struct error *error);
 pid_t process_pid(const struct process *process);
 
 /* Queues a copy of what the pipe does not take at once. False, with the bytes lost, once the

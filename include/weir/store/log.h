@@ -38,5 +38,6 @@ uint64_t log_reader_refresh(struct log_reader *reader);
 /* The first frame at or after offset, and the last that ends at or before it. Damage is skipped. */
 bool log_reader_next(struct log_reader *reader, uint64_t offset, struct log_frame *frame);
 bool log_reader_previous(struct log_reader *reader, uint64_t offset, struct log_frame *frame);
-/* Valid until the reader's next call. NULL if they cannot be read. */
+/* Valid until the reader's next call. NULL if they cannot be read; a line that says so if they
+ * lay in another file and are gone. */
 const char *log_reader_bytes(struct log_reader *reader, const struct log_frame *frame);

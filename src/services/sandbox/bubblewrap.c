@@ -72,9 +72,11 @@ static void result_mark_killed(struct json *result, const char *status, const ch
 static void result_mark_failed(struct json *result, const struct local_work *work,
                                const struct process_exit *exit)
 {
+    int64_t limit_kb = work->stage.limits.memory_bytes / 1024;
+    bool is_small = limit_kb < 1024;
     char *message = ran_out_of_memory(work, exit)
-                        ? text_format("Memory limit exceeded (%" PRId64 " MB)",
-                                      work->stage.limits.memory_bytes / (int64_t)MEGABYTE)
+                        ? text_format("Memory limit exceeded (%" PRId64 " %s)",
+                                      is_small ? limit_kb : limit_kb / 1024, is_small ? "KB" : "MB")
                         : text_format("Exited with error status %d", exit->code);
     json_set_text(result, "status", "RE");
     json_set_text(result, "message", message);

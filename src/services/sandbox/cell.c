@@ -8,8 +8,9 @@
 #include "confine.h"
 #include "keeper/protocol.h"
 #include "weir/base/text.h"
+#include "weir/os/host.h"
 
-enum { IDLE_MS = 2000 };
+enum { IDLE_MS = 2000, DESCRIPTORS_OF_CELL = 7, SPARE_DESCRIPTORS = 64 };
 
 struct cell {
     struct cell_pool *pool;
@@ -17,6 +18,7 @@ struct cell {
     struct loop_timer *timer;   /* The stage's timeout, or the end of an idle cell. */
     struct cell_stage stage;    /* Its request is NULL while the cell is idle. */
     struct buffer early_errors; /* Before the stage is known to run, these may be the sandbox's. */
+    int exec_failure;           /* An errno. */
     bool is_single_use, was_used;
     bool has_started, is_stopping, timed_out;
     struct cell *prev, *next;
@@ -66,6 +68,7 @@ static void cell_dismiss(void *context)
 static void cell_take_start(struct cell *cell)
 {
     cell->has_started = true;
+    cell->pool->is_single_use |= cell->is_single_use && !cell->was_used;
     if (cell->early_errors.size)
         cell->stage.on_output(cell->stage.context, STDERR_FILENO, cell->early_errors.bytes,
                               cell->early_errors.size);
@@ -87,9 +90,15 @@ static void cell_take_end(struct cell *cell, const struct keeper_report *report)
     cell->is_stopping = cell->is_single_use;
     DL_PREPEND(cell->pool->idle, cell);
     cell_set_timer(cell, IDLE_MS, cell_dismiss);
-    stage.on_exit(stage.context, &(struct process_exit){ .code = report->code,
-                                                         .cpu_ms = report->cpu_ms,
-                                                         .peak_bytes = report->peak_bytes });
+    struct error error = { 0 };
+    if (cell->exec_failure)
+        process_explain_failure("the program", cell->exec_failure, &error);
+    struct process_exit exit = { .code = report->code,
+                                 .cpu_ms = report->cpu_ms,
+                                 .peak_bytes = report->peak_bytes,
+                                 .fault = error.message };
+    stage.on_exit(stage.context, &exit);
+    error_clear(&error);
 }
 
 static void cell_take_reports(struct cell *cell, const char *bytes, size_t size)
@@ -101,7 +110,10 @@ static void cell_take_reports(struct cell *cell, const char *bytes, size_t size)
             cell_take_end(cell, &report);
             return;
         }
-        cell_take_start(cell);
+        if (report.news == KEEPER_NO_EXEC)
+            cell->exec_failure = report.code;
+        else
+            cell_take_start(cell);
     }
 }
 
@@ -127,13 +139,15 @@ static bool cell_open(struct cell *cell, bool is_single_use, struct error *error
                                        .on_exit = cell_take_exit,
                                        .context = cell };
     cell->is_single_use = is_single_use;
-    cell->process = confinement_start(cell->pool->loop, is_single_use, options, error);
+    cell->process = confinement_start(cell->pool->loop, is_single_use ? cell->stage.request : NULL,
+                                      options, error);
     return cell->process != NULL;
 }
 
 static void cell_send_request(struct cell *cell)
 {
     cell->has_started = false;
+    cell->exec_failure = 0;
     buffer_free(&cell->early_errors);
     process_write(cell->process, STDIN_FILENO, cell->stage.request->bytes,
                   cell->stage.request->size);
@@ -154,7 +168,6 @@ static bool cell_try_again(struct cell *cell, struct error *error)
         free(said);
         return false;
     }
-    cell->pool->is_single_use |= !cell->was_used;
     if (!cell_open(cell, true, error))
         return false;
     cell_send_request(cell);
@@ -187,6 +200,11 @@ static struct cell *pool_take_idle(struct cell_pool *pool)
         }
     }
     return NULL;
+}
+
+int cells_most_at_once(void)
+{
+    return (host_most_open_files() - SPARE_DESCRIPTORS) / DESCRIPTORS_OF_CELL;
 }
 
 struct cell *cell_run(struct cell_pool *pool, const struct cell_stage *stage, struct error *error)

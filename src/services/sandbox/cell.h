@@ -9,8 +9,8 @@ struct cell;
 struct cell_pool {
     struct loop *loop;
     struct cell *idle;
-    /* Each stage gets a bubblewrap of its own. Set for good when a new cell fails before its first
-     * stage, as where AppArmor allows no namespaces within bubblewrap. */
+    /* Each stage gets a bubblewrap of its own. Set for good when a new cell works only that
+     * way, as where AppArmor allows no namespaces within bubblewrap. */
     bool is_single_use;
 };
 
@@ -26,6 +26,8 @@ struct cell_stage {
     void *context;
 };
 
+/* How many the limit on open files has room for. */
+int cells_most_at_once(void);
 /* NULL if bubblewrap cannot be started. */
 struct cell *cell_run(struct cell_pool *pool, const struct cell_stage *stage, struct error *error);
 /* Kills the stage; on_exit follows. */

@@ -1,6 +1,7 @@
 #include "confine.h"
 
 #include <grp.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "keeper/protocol.h"
@@ -9,23 +10,39 @@
 
 #define KEEPER_PATH CODE_FOLDER "/keeper"
 
-enum { NOBODY = 65534 };
+enum { NOBODY = INSIDE_ID, LARGEST_PAGE = 64 * 1024 };
 
 /* The system's programs and libraries are all that it sees of the host. /dev holds only what
  * programs open, and /dev/shm is /tmp. */
 static const char confinement[] =
-    "bwrap --unshare-all --unshare-user --uid " INSIDE_ID " --gid " INSIDE_ID " --cap-drop ALL "
-    "--die-with-parent --new-session --as-pid-1 --hostname sandbox --clearenv "
-    "--setenv PATH " INSIDE_PATH " --setenv HOME /tmp --setenv LANG C.UTF-8 "
-    "--setenv MALLOC_ARENA_MAX 2 --setenv OMP_NUM_THREADS 1 "
+    "bwrap --unshare-all --unshare-user --cap-drop ALL --die-with-parent --new-session --as-pid-1 "
+    "--hostname sandbox --clearenv --setenv PATH " INSIDE_PATH " --setenv HOME /tmp "
+    "--setenv LANG C.UTF-8 --setenv MALLOC_ARENA_MAX 2 --setenv OMP_NUM_THREADS 1 "
     "--ro-bind /usr /usr --symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
     "--ro-bind-try /etc/alternatives /etc/alternatives --proc /proc "
     "--dev-bind /dev/null /dev/null --dev-bind /dev/zero /dev/zero "
     "--dev-bind /dev/urandom /dev/urandom --symlink urandom /dev/random "
     "--symlink /proc/self/fd /dev/fd --symlink fd/0 /dev/stdin --symlink fd/1 /dev/stdout "
-    "--symlink fd/2 /dev/stderr --symlink /tmp /dev/shm "
-    "--size " TMP_BYTES " --tmpfs /tmp --chdir /tmp --size " CODE_BYTES " --tmpfs " CODE_FOLDER " "
-    "--perms 0555 --file 3 " KEEPER_PATH " --remount-ro /";
+    "--symlink fd/2 /dev/stderr --symlink /tmp /dev/shm";
+
+static void confinement_write_command(struct text_list *argv, size_t keeper_size,
+                                      const struct buffer *only_request)
+{
+    struct keeper_request request = { 0 };
+    if (only_request)
+        memcpy(&request, only_request->bytes, sizeof request);
+    /* A single use cannot seal the code folder, so that has room for nothing more. */
+    size_t room = keeper_size + (size_t)request.program_size + 2 * LARGEST_PAGE;
+    struct buffer command = { 0 };
+    buffer_format(&command, "%s --uid %d --gid %d ", confinement, INSIDE_ID, INSIDE_ID);
+    buffer_format(&command, "--size %d --tmpfs /tmp --chdir /tmp ", SCRATCH_BYTES);
+    buffer_format(&command, "--size %zu --tmpfs " CODE_FOLDER " ", room);
+    buffer_format(&command, "--perms 0555 --file %d " KEEPER_PATH " --remount-ro / ", FD_KEEPER);
+    buffer_add_text(&command, only_request ? "--disable-userns " KEEPER_PATH " " KEEPER_SINGLE_USE
+                                           : KEEPER_PATH);
+    text_list_split(argv, command.bytes, ' ');
+    buffer_free(&command);
+}
 
 /* Started by root, a program would be root to the host and free of the process limit. So root
  * becomes nobody for as long as it takes to make the pipes and spawn; exec drops the saved id. */
@@ -50,16 +67,13 @@ static struct process *start_as_nobody(struct loop *loop, const struct process_o
     return process;
 }
 
-struct process *confinement_start(struct loop *loop, bool is_single_use,
+struct process *confinement_start(struct loop *loop, const struct buffer *only_request,
                                   struct process_options options, struct error *error)
 {
     struct text_list argv = { 0 };
-    text_list_split(&argv, confinement, ' ');
-    text_list_split(
-        &argv, is_single_use ? "--disable-userns " KEEPER_PATH " " KEEPER_SINGLE_USE : KEEPER_PATH,
-        ' ');
-    char *search_path = text_format("PATH=%s", getenv("PATH") ? getenv("PATH") : INSIDE_PATH);
     const struct embedded_file *keeper = embedded_find("keeper");
+    confinement_write_command(&argv, keeper->size, only_request);
+    char *search_path = text_format("PATH=%s", getenv("PATH") ? getenv("PATH") : INSIDE_PATH);
     options.argv = (const char *const *)argv.items;
     options.env = (const char *const[]){ search_path, NULL };
     options.folder = "/";

@@ -3,6 +3,7 @@
 
 #include "weir/os/process.h"
 
-/* Starts it. options gives the callbacks and the watchdog; the rest is filled in here. */
-struct process *confinement_start(struct loop *loop, bool is_single_use,
+/* Starts it, for that one request, or with NULL for any number. options gives the callbacks and the
+ * watchdog; the rest is filled in here. */
+struct process *confinement_start(struct loop *loop, const struct buffer *only_request,
                                   struct process_options options, struct error *error);

@@ -75,7 +75,8 @@ struct sandbox_run *sandbox_submit(struct sandbox *sandbox, const struct sandbox
         map_put(&sandbox->lanes, place, lane);
     }
     if (!job->url)
-        lane->width = job->placement.launcher ? INT_MAX : MAX_OF(job->most_at_once, 1);
+        lane->width =
+            job->placement.launcher ? INT_MAX : CLAMP(job->most_at_once, 1, cells_most_at_once());
     struct sandbox_run *run = NEW(struct sandbox_run);
     *run = (struct sandbox_run){ .job = *job, .lane = lane };
     DL_APPEND(lane->waiting, run);

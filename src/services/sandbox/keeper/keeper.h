@@ -23,6 +23,8 @@ pid_t namespaces_fork(void);
 void namespaces_furnish(void);
 /* Makes the code folder read-only. */
 void namespaces_seal_code(void);
+/* Leaves the inherited session keyring, which no namespace replaces, for an empty one. */
+void keyring_renew(void);
 /* Gives up all privileges, and closes this process to its children. */
 void privileges_drop(void);
 

@@ -1,5 +1,7 @@
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
+#include <linux/keyctl.h>
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
@@ -37,15 +39,16 @@ static void loopback_raise(void)
 
 void namespaces_furnish(void)
 {
+    const char *same_id = QUOTE_VALUE(INSIDE_ID) " " QUOTE_VALUE(INSIDE_ID) " 1";
     const unsigned long flags = MS_NOSUID | MS_NODEV;
-    setting_write("/proc/self/uid_map", INSIDE_ID " " INSIDE_ID " 1");
-    setting_write("/proc/self/gid_map", INSIDE_ID " " INSIDE_ID " 1");
+    setting_write("/proc/self/uid_map", same_id);
+    setting_write("/proc/self/gid_map", same_id);
     /* In a user namespace of its own, a program would have privileges again. */
     setting_write("/proc/sys/user/max_user_namespaces", "0");
     require(mount("proc", "/proc", "proc", flags | MS_NOEXEC, NULL), "mount /proc");
-    require(mount("tmpfs", "/tmp", "tmpfs", flags, "mode=755,size=" TMP_BYTES), "mount /tmp");
-    require(mount("tmpfs", CODE_FOLDER, "tmpfs", flags, "mode=755,size=" CODE_BYTES),
-            "mount " CODE_FOLDER);
+    require(mount("tmpfs", "/tmp", "tmpfs", flags, "mode=755,size=" QUOTE_VALUE(SCRATCH_BYTES)),
+            "mount /tmp");
+    require(mount("tmpfs", CODE_FOLDER, "tmpfs", flags, "mode=755"), "mount " CODE_FOLDER);
     require(chdir("/tmp"), "enter /tmp");
     require(setsid(), "start a session");
     loopback_raise();
@@ -56,6 +59,20 @@ void namespaces_seal_code(void)
     require(mount(NULL, CODE_FOLDER, NULL, MS_REMOUNT | MS_BIND | MS_RDONLY | MS_NOSUID | MS_NODEV,
                   NULL),
             "seal " CODE_FOLDER);
+}
+
+void keyring_renew(void)
+{
+    /* The keyrings of earlier stages count against a quota until the kernel collects them. */
+    enum { ATTEMPTS = 100, PAUSE_US = 10000 };
+    long result;
+    for (int attempt = 1; (result = syscall(SYS_keyctl, KEYCTL_JOIN_SESSION_KEYRING, NULL)) < 0 &&
+                          errno == EDQUOT && attempt < ATTEMPTS;
+         attempt++)
+        usleep(PAUSE_US);
+    /* Where keyrings are absent or forbidden, they are so for the program too. */
+    if (result < 0 && errno != ENOSYS && errno != EPERM)
+        require(result, "leave weir's keyring");
 }
 
 void privileges_drop(void)

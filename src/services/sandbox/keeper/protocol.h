@@ -9,10 +9,9 @@
 #define CODE_FOLDER "/code"
 /* What a compiler leaves in the working folder. */
 #define BINARY_NAME "main"
-/* As text, for mount options. Code and a compiled program may each be as large as a file. */
-#define TMP_BYTES "67108864"
-#define CODE_BYTES "68157440"
-#define INSIDE_ID "65534"
+#define INSIDE_ID 65534
+/* Of /tmp, and of any file. */
+#define SCRATCH_BYTES 67108864
 
 /* Descriptor 0 brings requests; 1 and 2 carry the stage's output, and the keeper's complaints. */
 enum {
@@ -32,6 +31,7 @@ struct keeper_request {
 
 enum keeper_news {
     KEEPER_STARTED, /* The confinement and the limits stand. */
+    KEEPER_NO_EXEC, /* But the command could not be started; code is the errno. */
     KEEPER_ENDED,   /* Nothing of the stage runs, and all its output has been sent. */
 };
 

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -10,8 +9,9 @@
 #include <unistd.h>
 
 #include "keeper.h"
+#include "weir/os/wait_status.h"
 
-enum { OPEN_FILES = 256, FILE_MB = 64 };
+enum { OPEN_FILES = 256 };
 
 /* NULL-ended, and kept until we exit. */
 static char **words_read(size_t size)
@@ -45,7 +45,7 @@ static void limits_set(const struct keeper_request *request)
     limit_set(RLIMIT_CPU, request->cpu_seconds, request->cpu_seconds + 1);
     limit_set(RLIMIT_CORE, 0, 0);
     limit_set(RLIMIT_NOFILE, OPEN_FILES, OPEN_FILES);
-    limit_set(RLIMIT_FSIZE, FILE_MB * MEGABYTE, FILE_MB * MEGABYTE);
+    limit_set(RLIMIT_FSIZE, SCRATCH_BYTES, SCRATCH_BYTES);
     limit_set(request->caps_data_only ? RLIMIT_DATA : RLIMIT_AS, request->memory_bytes,
               request->memory_bytes);
 }
@@ -65,10 +65,12 @@ static _Noreturn void program_become(const struct keeper_request *request, char 
     report_send((struct keeper_report){ .news = KEEPER_STARTED });
     for (int stream = 0; stream <= STDERR_FILENO; stream++)
         require(dup2(streams[stream], stream), "pass a pipe");
-    closefrom(STDERR_FILENO + 1);
+    close(FD_KEEPER);
+    closefrom(FD_REPORTS + 1);
+    require(fcntl(FD_REPORTS, F_SETFD, FD_CLOEXEC), "hide a pipe");
     execvp(command[0], command);
-    dprintf(STDERR_FILENO, "cannot start %s: %s\n", command[0], strerror(errno));
-    _exit(126);
+    report_send((struct keeper_report){ .news = KEEPER_NO_EXEC, .code = errno });
+    _exit(1);
 }
 
 static pid_t program_start(const struct keeper_request *request, char **command,
@@ -105,10 +107,9 @@ static struct keeper_report report_of_exit(int status)
     getrusage(RUSAGE_CHILDREN, &used);
     return (struct keeper_report){
         .news = KEEPER_ENDED,
-        .code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-        .cpu_ms = (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000 +
-                  (used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1000,
-        .peak_bytes = used.ru_maxrss * 1024,
+        .code = wait_status_code(status),
+        .cpu_ms = usage_cpu_ms(&used),
+        .peak_bytes = usage_peak_bytes(&used),
     };
 }
 
