@@ -151,6 +151,10 @@ def bench_large_output(bench: Bench) -> Iterator[Row]:
     commands = shell_contenders(bench, [f"yes {LINE} | head -n {lines}"], True)
 
     def run(name: str) -> Cost:
+        # A virtual machine may give idle memory back to its host, and taking it again costs more
+        # than the work. So each is timed in the memory that its own warm-up has just freed.
+        bench.time(*commands[name])
+        shutil.rmtree(bench.home, ignore_errors=True)
         cost = bench.time(*commands[name])
         with (bench.folder / "out").open() as out:
             check(sum(line.endswith(LINE + "\n") for line in out) == lines, "every line")

@@ -9,6 +9,8 @@
 #include "weir/base/vector.h"
 #include "weir/os/clock.h"
 
+enum { SPIN_US = 80, MOST_SPINS_SKIPPED = 255 };
+
 /* A removed watch or timer only loses its callback, and is freed before the next wait, so that
  * callbacks can remove anything while the lists are being walked. */
 struct loop_watch {
@@ -34,6 +36,8 @@ struct loop {
     VECTOR(struct loop_watch *) watches;
     VECTOR(struct loop_timer *) timers;
     VECTOR(struct pollfd) polled;
+    bool expects_reply;
+    int spins_to_skip, spin_backoff;
     int signal_pipe[2];
     struct signal_handler handlers[NSIG];
 };
@@ -131,13 +135,36 @@ static void run_timers(struct loop *loop, size_t count)
     }
 }
 
+void loop_expect_reply(struct loop *loop)
+{
+    loop->expects_reply = true;
+}
+
+/* Looks without sleeping for a moment. Each time that this is in vain, it is tried less often. */
+static int loop_spin(struct loop *loop)
+{
+    loop->expects_reply = false;
+    if (loop->spins_to_skip > 0) {
+        loop->spins_to_skip--;
+        return 0;
+    }
+    int ready = 0;
+    for (int64_t end_us = clock_steady_us() + SPIN_US; !ready && clock_steady_us() < end_us;)
+        ready = poll(loop->polled.items, loop->polled.count, 0);
+    loop->spin_backoff = ready ? 0 : MIN_OF(2 * loop->spin_backoff + 1, MOST_SPINS_SKIPPED);
+    loop->spins_to_skip = loop->spin_backoff;
+    return ready;
+}
+
 void loop_turn(struct loop *loop, int timeout_ms)
 {
     prepare_watches(loop);
     int64_t wait_us = prepare_timers(loop, (int64_t)timeout_ms * 1000);
     struct timespec wait = { wait_us / 1000000, wait_us % 1000000 * 1000 };
     size_t timer_count = loop->timers.count;
-    int ready = ppoll(loop->polled.items, loop->polled.count, wait_us < 0 ? NULL : &wait, NULL);
+    int ready = loop->expects_reply && wait_us ? loop_spin(loop) : 0;
+    if (!ready)
+        ready = ppoll(loop->polled.items, loop->polled.count, wait_us < 0 ? NULL : &wait, NULL);
     /* The signal that ended the wait is in its pipe by now. */
     if (ready < 0 && errno == EINTR)
         ready = poll(loop->polled.items, loop->polled.count, 0);

@@ -313,6 +313,7 @@ void python_worker_call(struct python_worker *worker, const struct python_reques
     worker->has_tools |= !worker->is_step;
     buffer_add_text(&out, "}\n");
     launched_write(worker->process, out.bytes, out.size);
+    loop_expect_reply(worker->loop);
     buffer_free(&out);
     worker_clear_timer(worker);
     worker_start_timeout(worker);

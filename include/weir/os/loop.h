@@ -18,6 +18,9 @@ void loop_free(struct loop *loop);
 /* Waits at most timeout_ms (-1: until something is due), then runs every callback that is due. */
 void loop_turn(struct loop *loop, int timeout_ms);
 
+/* Says that an event may come sooner than a sleeping core wakes, so the next wait starts awake. */
+void loop_expect_reply(struct loop *loop);
+
 /* Level-triggered. A hang-up or error is reported as each event that was asked for. Unwatch a
  * descriptor before closing it. */
 struct loop_watch *loop_watch(struct loop *loop, int fd, unsigned events,
