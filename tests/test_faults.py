@@ -301,6 +301,17 @@ def test_a_decision_is_refused_once_a_cancel_is_stored(weir, faults):
     assert weir.json("cancel", run)["decisions"][0]["outcome"] == "withdrawn"
 
 
+def test_a_cancel_that_its_executor_does_not_live_to_finish_is_no_success(weir):
+    run = weir.run("""
+        finally: [tidy]
+        nodes:
+          - {id: a, type: passthrough, gate: true}
+          - {id: tidy, type: shell, config: {run: sleep 0.2; kill -9 $PPID}}
+        """, exits=3)["id"]
+    assert "cancel it again" in weir("cancel", run, exits=2).stderr
+    assert weir.json("cancel", run)["status"] == "cancelled"
+
+
 def test_on_a_full_disk_cancel_still_ends_the_steps(weir, faults):
     run = start_detached(weir, f"nodes: [{{id: a, type: shell, config: {{run: '{HOLD}'}}}}]")
     await_file(weir, "held")

@@ -14,6 +14,12 @@ static int steer(const struct invocation *invocation, struct run_view *view,
     if (!request(view, &error) ||
         follow_run(view, &(struct follow_options){ .until = until }, &error) == FOLLOW_FAILED)
         return command_refuse(invocation, &error);
+    if (until == UNTIL_CLEAR && view->header.status == RUN_INTERRUPTED) {
+        error_set(&error, ERROR_SYSTEM,
+                  "run %s was interrupted before the cancel was done; cancel it again to end it",
+                  view->header.id.text);
+        return command_refuse(invocation, &error);
+    }
     if (invocation_has(invocation, "json"))
         return outcome_print_json(invocation, view);
     struct printer out = printer_for(stdout);
