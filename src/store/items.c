@@ -103,12 +103,13 @@ bool store_read_items(struct store *store, const struct item_query *query,
                       struct error *error)
 {
     enum node_status in_flight = query->is_abandoned ? NODE_RUNNING : NODE_UNKNOWN;
+    int32_t last_item = query->end_item ? query->end_item - 1 : INT32_MAX;
     sqlite3_stmt *rows =
         database_query(&store->database,
                        "SELECT * FROM items WHERE place BETWEEN ? AND ? AND "
                        "(NOT ? OR status IN (?, ?, ?) OR exit_code NOT IN (0, ?))",
                        VALUES(INTEGER(item_place(query->visit, query->first_item)),
-                              INTEGER(item_place(query->visit, INT32_MAX)),
+                              INTEGER(item_place(query->visit, last_item)),
                               INTEGER(query->only_failed), INTEGER(NODE_FAILED),
                               INTEGER(NODE_UNKNOWN), INTEGER(in_flight), INTEGER(NO_EXIT_CODE)));
     for (bool goes_on = true; goes_on && database_next(&store->database, rows);) {

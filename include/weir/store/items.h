@@ -32,6 +32,7 @@ bool store_count_items(struct store *store, int32_t visit, struct item_counts *c
 
 struct item_query {
     int32_t visit, first_item;
+    int32_t end_item;     /* The first that is not wanted; 0 for none. */
     bool only_failed;     /* Those that failed, exited non-zero, or whose end is unknown. */
     bool is_abandoned;    /* Those stored as running have an unknown end. */
     bool without_results; /* Leaves output and data NULL. */

@@ -60,8 +60,7 @@ static void read_rows(struct reading *reading, struct item_query query,
 static bool take_one(void *context, struct item_row *row)
 {
     struct reading *reading = context;
-    if (row->item == reading->item.number)
-        reading->item = item_of(row, reading->arena, reading->output_limit);
+    reading->item = item_of(row, reading->arena, reading->output_limit);
     return false;
 }
 
@@ -75,7 +74,10 @@ static struct item read_item(struct run_screen *screen, size_t row, size_t outpu
     struct reading reading = { screen, app_scratch(screen->app), output_limit,
                                .item = { item_number(&screen->items, row), .label = "", .took = "",
                                          .output = "" } };
-    read_rows(&reading, (struct item_query){ .first_item = reading.item.number }, take_one);
+    read_rows(&reading,
+              (struct item_query){ .first_item = reading.item.number,
+                                   .end_item = reading.item.number + 1 },
+              take_one);
     return reading.item;
 }
 
@@ -191,6 +193,7 @@ static void read_block(struct run_screen *screen, size_t block, struct buffer *o
     if (reading.row < reading.end_row)
         read_rows(&reading,
                   (struct item_query){ .first_item = item_number(table, reading.row),
+                                       .end_item = item_number(table, reading.end_row - 1) + 1,
                                        .only_failed = table->only_failed },
                   visit);
     arena_clear(reading.arena);
