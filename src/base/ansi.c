@@ -102,7 +102,7 @@ static size_t skip_range(const char *bytes, size_t size, size_t at, char low, ch
     return at;
 }
 
-/* Passes over printable ASCII, and the byte also. Logs are mostly that, so it goes by blocks. */
+/* Passes over printable ASCII and bytes equal to `also`, by blocks, since logs are mostly that. */
 static size_t skip_printable(const char *bytes, size_t size, size_t at, signed char also)
 {
     typedef signed char block __attribute__((vector_size(16)));

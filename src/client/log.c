@@ -50,8 +50,7 @@ static struct log_place frame_place(const struct log_frame *frame, size_t byte)
 
 struct log_place run_log_refresh(struct run_log *log)
 {
-    struct log_frame last = { 0 };
-    log_reader_previous(log->reader, log_reader_refresh(log->reader), &last);
+    struct log_frame last = log_reader_refresh(log->reader);
     return frame_place(&last, last.size);
 }
 

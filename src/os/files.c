@@ -11,7 +11,7 @@
 
 #include "weir/os/clock.h"
 
-enum { CHUNK_SIZE = 256 * 1024 };
+enum { GROWTH_SIZE = 64 * 1024, CHUNK_SIZE = 256 * 1024 };
 
 /* Closes fd and keeps errno, so that an earlier failure can still be reported. */
 static bool close_after(int fd, bool succeeded)
@@ -38,7 +38,7 @@ static bool read_to_end(int fd, const char *path, size_t limit, struct buffer *o
     for (size_t total = 0; MAX_OF(total, expected) <= limit;) {
         size_t wanted = total < expected    ? expected - total + 1
                         : total == expected ? 1
-                                            : CHUNK_SIZE;
+                                            : GROWTH_SIZE;
         ssize_t size = read(fd, buffer_reserve(out, wanted), wanted);
         if (size <= 0)
             return size == 0 || error_from_errno(error, "cannot read %s", path);

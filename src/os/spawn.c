@@ -62,16 +62,18 @@ struct child {
 
 IN_CHILD static bool child_place_streams(const int fds[PROCESS_STREAM_COUNT])
 {
-    /* A low descriptor is first moved past the others, or an earlier copy would overwrite it. */
-    int sources[PROCESS_STREAM_COUNT], end = STDERR_FILENO + 1;
+    int sources[PROCESS_STREAM_COUNT], end = 0;
     for (int i = 0; i < PROCESS_STREAM_COUNT; i++) {
-        sources[i] = fds[i] < 0 && i <= STDERR_FILENO ? open("/dev/null", O_RDWR) : fds[i];
-        if (sources[i] >= 0 && sources[i] < PROCESS_STREAM_COUNT && (sources[i] <= i || fds[i] < 0))
-            sources[i] = fcntl(sources[i], F_DUPFD, PROCESS_STREAM_COUNT);
-        if (sources[i] < 0 && (fds[i] >= 0 || i <= STDERR_FILENO))
+        sources[i] = fds[i];
+        if (fds[i] < 0 && i > STDERR_FILENO)
+            continue;
+        int fd = fds[i] < 0 ? open("/dev/null", O_RDWR) : fds[i];
+        /* A low descriptor is first moved past the others, or a copy could overwrite it. */
+        bool is_low = fd >= 0 && fd < PROCESS_STREAM_COUNT;
+        sources[i] = is_low ? fcntl(fd, F_DUPFD, PROCESS_STREAM_COUNT) : fd;
+        if (sources[i] < 0)
             return false;
-        if (sources[i] >= 0)
-            end = MAX_OF(end, i + 1);
+        end = i + 1;
     }
     for (int i = 0; i < end; i++) {
         if (sources[i] < 0)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,38 +45,34 @@ static void capture_write(struct capture *capture, const char *bytes, size_t siz
     capture_give_up(capture, fills_disk ? capture->file_size / 2 : capture->file_size);
 }
 
-static void capture_write_cut(struct capture *capture, const char *bytes, size_t size)
+static struct written capture_write_cut(struct capture *capture, const char *bytes, size_t size)
 {
     const char *cut = mask_stream_add(&capture->cut, bytes, &size);
     capture_write(capture, cut, size);
-    capture->last = (struct written){ cut, capture->error.code ? 0 : size };
+    return (struct written){ cut, capture->error.code ? 0 : size };
 }
 
-void capture_add(struct capture *capture, const char *bytes, size_t size)
+static void capture_spill(struct capture *capture)
 {
-    if (capture->error.code)
-        return;
-    if (capture->path) {
-        capture_write_cut(capture, bytes, size);
-        return;
-    }
-    buffer_add(&capture->memory, bytes, size);
-    if (capture->memory.size <= MOST_IN_MEMORY)
-        return;
     capture->cut = (struct mask_stream){ .mask = &capture->executor->setup.mask, .mode = MASK_CUT };
     capture->fd = store_new_file(capture->executor->store, &capture->path, &capture->error);
     if (capture->fd >= 0)
         capture_write_cut(capture, capture->memory.bytes, capture->memory.size);
     else
         capture_give_up(capture, 0);
-    capture->last.size = 0;
     buffer_free(&capture->memory);
 }
 
-bool capture_ends_with(const struct capture *capture, const char *bytes, size_t size)
+struct written capture_add(struct capture *capture, const char *bytes, size_t size)
 {
-    return size && size == capture->last.size &&
-           (bytes == capture->last.bytes || memcmp(bytes, capture->last.bytes, size) == 0);
+    if (capture->error.code)
+        return (struct written){ 0 };
+    if (capture->path)
+        return capture_write_cut(capture, bytes, size);
+    buffer_add(&capture->memory, bytes, size);
+    if (capture->memory.size > MOST_IN_MEMORY)
+        capture_spill(capture);
+    return (struct written){ 0 };
 }
 
 static struct payload *capture_close_file(struct capture *capture)

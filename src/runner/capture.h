@@ -18,12 +18,10 @@ struct capture {
     char *path; /* NULL until it spills. */
     int fd;
     uint64_t file_size;
-    struct written last;
     struct error error; /* Once filled, the rest is dropped. */
 };
 
-void capture_add(struct capture *capture, const char *bytes, size_t size);
-/* Right after capture_add: whether these are the very bytes that it wrote to the file. */
-bool capture_ends_with(const struct capture *capture, const char *bytes, size_t size);
+/* Once it has a file, returns what this call appended to it. */
+struct written capture_add(struct capture *capture, const char *bytes, size_t size);
 /* Ends the capture. Adds it to result's outputs, or makes result a failure. */
 void capture_finish(struct capture *capture, struct task_result *result);

@@ -1,5 +1,7 @@
 #include "tasks.h"
 
+#include <string.h>
+
 #include <stdio.h>
 
 #include "cluster.h"
@@ -212,9 +214,10 @@ void hosted_take_stdout(struct hosted_task *hosted, struct capture *capture, con
                         size_t size)
 {
     struct store *store = hosted->executor->store;
-    capture_add(capture, bytes, size);
+    struct written written = capture_add(capture, bytes, size);
     const char *safe = mask_stream_add(&hosted->logs[LOG_STDOUT], bytes, &size);
-    if (capture_ends_with(capture, safe, size))
+    if (size && size == written.size &&
+        (safe == written.bytes || !memcmp(safe, written.bytes, size)))
         store_log_written(store, hosted->task.id, LOG_STDOUT, safe, size, capture->path,
                           capture->file_size - size);
     else

@@ -21,6 +21,7 @@ struct window {
 struct log_reader {
     char *folder;
     uint64_t size; /* Up to the end of the last whole frame. */
+    struct log_frame last;
     struct window log, linked;
     struct frame_link linked_by; /* Names the file that is open as linked. */
 };
@@ -148,19 +149,20 @@ bool log_reader_previous(struct log_reader *reader, uint64_t offset, struct log_
     return false;
 }
 
-uint64_t log_reader_refresh(struct log_reader *reader)
+struct log_frame log_reader_refresh(struct log_reader *reader)
 {
     struct stat status;
     if (reader->log.fd < 0)
         window_open(&reader->log, reader->folder, LOG_FILE);
     if (reader->log.fd < 0 || fstat(reader->log.fd, &status) != 0 ||
         (uint64_t)status.st_size == reader->size)
-        return reader->size;
+        return reader->last;
     /* The last frame may be half written. */
-    struct log_frame last;
     reader->size = status.st_size;
-    reader->size = log_reader_previous(reader, reader->size, &last) ? last.end : 0;
-    return reader->size;
+    if (!log_reader_previous(reader, reader->size, &reader->last))
+        reader->last = (struct log_frame){ 0 };
+    reader->size = reader->last.end;
+    return reader->last;
 }
 
 /* A line that stands for the frame's bytes. It is padded with NULs, which are never shown. */

@@ -34,8 +34,7 @@ struct log_writer {
 static uint64_t log_linked_size(const char *run_folder)
 {
     struct log_reader *reader = log_reader_new(run_folder);
-    struct log_frame last = { 0 };
-    log_reader_previous(reader, UINT64_MAX, &last);
+    struct log_frame last = log_reader_refresh(reader);
     log_reader_free(reader);
     return last.end_distance - last.end;
 }

@@ -33,8 +33,8 @@ struct log_reader;
 /* A log that does not exist yet reads as empty. */
 struct log_reader *log_reader_new(const char *run_folder);
 void log_reader_free(struct log_reader *reader);
-/* Looks at the file again, and returns where its last whole frame ends. */
-uint64_t log_reader_refresh(struct log_reader *reader);
+/* Looks at the file again, and returns its last whole frame; a zeroed one if there is none. */
+struct log_frame log_reader_refresh(struct log_reader *reader);
 /* The first frame at or after offset, and the last that ends at or before it. Damage is skipped. */
 bool log_reader_next(struct log_reader *reader, uint64_t offset, struct log_frame *frame);
 bool log_reader_previous(struct log_reader *reader, uint64_t offset, struct log_frame *frame);
