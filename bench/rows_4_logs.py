@@ -22,8 +22,7 @@ def mark(number: int) -> str:
 
 
 def start(bench: Bench, node: dict[str, object]) -> str:
-    return bench.call(WEIR, "run", bench.write("flow.yaml", chain([node])), "--trust",
-                      "--detach").strip()
+    return bench.start_workflow(bench.write("flow.yaml", chain([node])))
 
 
 def finish(bench: Bench, run: str) -> None:

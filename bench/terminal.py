@@ -11,7 +11,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from harness import WEIR, Bench, Cost, check
+from harness import WEIR, Bench, Cost, check, peak_mb_in
 
 COLUMNS, ROWS = 160, 48
 QUIET_SECONDS = 0.03
@@ -57,8 +57,7 @@ class Terminal:
         return end and end - start
 
     def peak_mb(self) -> float:
-        status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+        return peak_mb_in(Path(f"/proc/{self.process.pid}/status").read_text())
 
     def worst_of(self, inputs: Iterable[str]) -> Cost:
         """The 99th percentile of the inputs that changed the screen."""

@@ -13,10 +13,8 @@ static void error_fill(struct error *error, enum error_code code, struct source_
 {
     if (!error || error->code)
         return;
-    struct buffer message = { 0 };
-    buffer_vformat(&message, format, arguments);
     pos.file = text_copy(pos.file);
-    *error = (struct error){ code, pos, buffer_take(&message) };
+    *error = (struct error){ code, pos, text_vformat(format, arguments) };
 }
 
 bool error_at(struct error *error, enum error_code code, struct source_pos pos, const char *format,

@@ -22,14 +22,20 @@ char *text_copy_bytes(const void *bytes, size_t size)
     return copy;
 }
 
-char *text_format(const char *format, ...)
+char *text_vformat(const char *format, va_list arguments)
 {
     struct buffer text = { 0 };
+    buffer_vformat(&text, format, arguments);
+    return buffer_take(&text);
+}
+
+char *text_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&text, format, arguments);
+    char *text = text_vformat(format, arguments);
     va_end(arguments);
-    return buffer_take(&text);
+    return text;
 }
 
 void text_assign(char **kept, const char *text)

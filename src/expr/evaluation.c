@@ -19,12 +19,10 @@ struct value evaluation_fail_with(struct evaluation *evaluation, struct error *e
 
 struct value evaluation_fail(struct evaluation *evaluation, const char *format, ...)
 {
-    struct buffer message = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    struct error error = { .code = ERROR_INVALID, .message = text_vformat(format, arguments) };
     va_end(arguments);
-    struct error error = { .code = ERROR_INVALID, .message = buffer_take(&message) };
     return evaluation_fail_with(evaluation, &error);
 }
 

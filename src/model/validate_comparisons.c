@@ -13,14 +13,6 @@ static void warn(struct checker *checker, const struct expr_reference *reference
     free(literal);
 }
 
-static bool input_has_option(const struct input *input, const struct json *value)
-{
-    JSON_EACH (option, input->options)
-        if (json_equal(option, value))
-            return true;
-    return false;
-}
-
 /* Why the input cannot have this value, or NULL. */
 static const char *input_objection(const struct input *input, const struct json *value)
 {
@@ -31,7 +23,7 @@ static const char *input_objection(const struct input *input, const struct json 
         return is_text ? "this input is not text, so leave out the quotes" : NULL;
     if (!is_text)
         return "this input is text, so put the value in quotes";
-    return input->type == INPUT_CHOICE && !input_has_option(input, value)
+    return input->type == INPUT_CHOICE && !json_has_text(input->options, json_text(value, ""))
                ? "that is not one of its options"
                : NULL;
 }

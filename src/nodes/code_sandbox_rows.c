@@ -4,6 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "results.h"
 #include "weir/base/dataset.h"
 #include "weir/os/files.h"
 #include "weir/os/host.h"
@@ -251,12 +252,9 @@ static bool writer_run(struct row_writer *writer, struct error *error)
 
 static void writer_log_summary(const struct row_writer *writer)
 {
-    char *summary = text_format(
-        "%zu row%s: %zu exited 0, %zu did not, %zu could not run\n", writer->row_count,
-        writer->row_count == 1 ? "" : "s", writer->passed_count,
-        writer->row_count - writer->passed_count - writer->unrun_count, writer->unrun_count);
-    writer->task->host->log(writer->task, LOG_NOTE, summary, strlen(summary));
-    free(summary);
+    task_note(writer->task, "%zu row%s: %zu exited 0, %zu did not, %zu could not run",
+              writer->row_count, writer->row_count == 1 ? "" : "s", writer->passed_count,
+              writer->row_count - writer->passed_count - writer->unrun_count, writer->unrun_count);
 }
 
 static void rows_collect(struct task *task)

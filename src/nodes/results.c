@@ -7,12 +7,10 @@ void result_fail_with(struct task_result *result, const char *format, ...)
     result->failed = true;
     if (result->error)
         return;
-    struct buffer reason = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&reason, format, arguments);
+    result->error = text_vformat(format, arguments);
     va_end(arguments);
-    result->error = buffer_take(&reason);
 }
 
 void result_add_usage(struct task_result *result, const struct task_result *part)
@@ -24,10 +22,9 @@ void result_add_usage(struct task_result *result, const struct task_result *part
 
 void result_add_output(struct task_result *result, const struct json *value)
 {
-    struct buffer text = { 0 };
-    json_write_bare(&text, value, JSON_SPACED);
-    message_list_add_text(&result->outputs, buffer_text(&text), ROLE_ASSISTANT);
-    buffer_free(&text);
+    char *text = json_print_bare(value, JSON_SPACED);
+    message_list_add_text(&result->outputs, text, ROLE_ASSISTANT);
+    free(text);
 }
 
 void task_note(struct task *task, const char *format, ...)

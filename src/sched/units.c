@@ -60,8 +60,8 @@ static void add_json_unit(struct message_list *units, const struct message *whol
                           struct json *value)
 {
     reals_shorten(value);
-    char *printed = json_print(value, JSON_SPACED);
-    const char *text = json_text(value, printed);
+    char *printed = json_print_bare(value, JSON_SPACED);
+    const char *text = printed;
     if (json_type(value) == JSON_BOOLEAN)
         text = json_boolean(value, false) ? "True" : "False";
     add_unit(units, whole, json_type(value) == JSON_NULL ? "None" : text);

@@ -8,6 +8,7 @@
 char *text_copy(const char *text);
 char *text_copy_bytes(const void *bytes, size_t size);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+char *text_vformat(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 /* Frees *kept and puts a copy of text there. text may be NULL, or a part of *kept. */
 void text_assign(char **kept, const char *text);
 /* NULL equals only NULL. */

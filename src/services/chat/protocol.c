@@ -59,12 +59,10 @@ void reader_fail(struct chat_reader *reader, enum fault fault, const char *forma
 {
     if (reader->reply.error)
         return;
-    struct buffer message = { 0 };
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&message, format, arguments);
+    reader->reply.error = text_vformat(format, arguments);
     va_end(arguments);
-    reader->reply.error = buffer_take(&message);
     reader->reply.fault = fault;
 }
 

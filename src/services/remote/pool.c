@@ -169,9 +169,7 @@ static void job_on_frame(struct job *job, const struct frame *frame)
 static void job_on_gone(struct job *job, const char *reason)
 {
     struct pool *pool = job->options.context;
-    for (size_t i = 0; i < pool->jobs.count; i++)
-        if (pool->jobs.items[i] == job)
-            VECTOR_REMOVE(&pool->jobs, i);
+    VECTOR_REMOVE_VALUE(&pool->jobs, job);
     if (job->errand) {
         job->errand->job = NULL;
         job->errand->fault = text_copy(reason);

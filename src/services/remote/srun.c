@@ -86,8 +86,7 @@ static bool command_add_gpus(struct text_list *argv, const char *text, struct er
 /* A blank one, as an empty variable gives, is not set. */
 static const char *setting_text(const struct json *settings, const char *key)
 {
-    const char *text = json_get_text(settings, key);
-    return text_is_blank(text) ? NULL : text;
+    return text_unless_blank(json_get_text(settings, key), NULL);
 }
 
 bool srun_command(const struct json *settings, struct text_list *argv, int64_t *limit_ms,

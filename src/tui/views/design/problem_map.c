@@ -102,8 +102,7 @@ static void problems_place(struct problem_map *map, const struct document *docum
 static void find_lacking(struct problem_map *map, const struct workflow *root)
 {
     readiness_glance(root, &map->lacking);
-    if (map->lacking.count)
-        readiness_hide_secrets(root, &map->lacking);
+    readiness_hide_secrets(root, &map->lacking);
     problems_sort(&map->lacking);
     map->is_unready = problems_error_count(&map->lacking);
     VECTOR_EACH (problem, &map->lacking)
